@@ -1,0 +1,105 @@
+/* The compiler's public face: from class files to machine code.
+ *
+ * The library does no I/O and has no mutable globals, so any number of compilations may run at
+ * once. A result owns everything that it points to, and outlives the classes it was made from. */
+#pragma once
+
+#include "compiler/classfile/class_file.h"
+#include "compiler/deopt.h"
+#include "compiler/error.h"
+#include "compiler/heap.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct target target;
+
+/* NULL if there is no target of that name. */
+const target *target_find(const char *name);
+/* The name of each target in turn, then NULL. */
+const char *target_name_at(size_t index);
+
+/* What the code may assume of a captured reference. Every launch must honour it. */
+typedef struct argument_fact {
+    heap_class class_id; /* HEAP_NULL for null, and for a primitive */
+    uint32_t same_as;    /* the first argument that is this object: its own index if none is */
+} argument_fact;
+
+typedef enum compile_listing {
+    LISTING_NONE,
+    LISTING_IR, /* the optimised SSA */
+    LISTING_ASM,
+    LISTING_DOT, /* the control dependence graph, for Graphviz */
+} compile_listing;
+
+typedef struct compile_request {
+    const target *target;
+    const class_file *kernel_class;
+    const char *method_name;
+    const char *descriptor; /* NULL if the name alone tells the method */
+
+    /* The method's last one or two parameters are the work item's x and y. The others are its
+     * captured arguments, of which the receiver, if it has one, is the first. */
+    uint32_t dimensions;
+    const argument_fact *facts; /* NULL: distinct objects of the declared types */
+    uint32_t fact_count;
+
+    /* Gives a class that the kernel calls into, by its internal name. On NULL those calls
+     * deoptimize and compilation goes on, so one attempt asks for many classes. */
+    const class_file *(*find_class)(void *context, const char *name);
+    void *context;
+
+    uint32_t max_registers; /* per register file; zero for all of them */
+    bool check;             /* verify the IR after every pass, and the register allocation */
+    compile_listing listing;
+} compile_request;
+
+/* What the work items may do to the elements of a captured array. Aliases have the same. */
+#define ARRAY_ACCESSES(X)                                                                          \
+    X(NONE, "none")                                                                                \
+    X(READ, "read")                                                                                \
+    X(WRITE, "write") /* may read and write any element */                                         \
+    X(FILL, "fill")   /* item x writes element x alone, unless it deoptimizes; none reads */
+
+typedef enum array_access {
+#define X(name, text) ACCESS_##name,
+    ARRAY_ACCESSES(X)
+#undef X
+} array_access;
+
+const char *array_access_name(array_access access);
+
+typedef struct kernel_argument {
+    char type; /* Z, B, C, S, I, J, F, D, or L for any reference */
+    argument_fact fact;
+    array_access access;
+} kernel_argument;
+
+typedef struct kernel_version {
+    uint32_t entry; /* an offset into the code */
+    uint32_t lanes; /* work items in a group; zero if the kernel has no such version */
+} kernel_version;
+
+typedef struct compiled_kernel {
+    const uint8_t *code;
+    size_t code_bytes;
+    kernel_version exact;      /* handles any work items */
+    kernel_version optimistic; /* faster, and declines the groups that it cannot handle */
+
+    uint32_t argument_count;
+    const kernel_argument *arguments;
+    uint32_t site_count;
+    const deopt_site *sites;
+    uint32_t max_record_bytes;
+
+    uint32_t vector_registers; /* the most that either version uses */
+    uint32_t scalar_registers;
+    uint32_t spills; /* values that were given a spill slot, in both versions */
+
+    const char *listing; /* NULL unless one was asked for */
+    arena memory;
+} compiled_kernel;
+
+/* Returns NULL, with the reason in `error`, on failure. */
+compiled_kernel *compile_kernel(const compile_request *request, compile_error *error);
+void compiled_kernel_free(compiled_kernel *kernel);

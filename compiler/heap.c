@@ -1,0 +1,30 @@
+#include "compiler/heap.h"
+
+static const struct {
+    char letter;
+    uint8_t shift;
+} elements[HEAP_CLASS_COUNT] = {
+#define X(name, letter, shift) [HEAP_##name##_ARRAY] = {letter, shift},
+    HEAP_ARRAY_CLASSES(X)
+#undef X
+};
+
+heap_class heap_array_class(char letter) {
+    heap_class found = HEAP_BOOLEAN_ARRAY;
+    while (found != HEAP_OPAQUE && elements[found].letter != letter) {
+        found++;
+    }
+    return found;
+}
+
+heap_class heap_class_of_descriptor(const char *descriptor) {
+    return descriptor[0] == '[' ? heap_array_class(descriptor[1]) : HEAP_OPAQUE;
+}
+
+char heap_element_letter(heap_class array) {
+    return elements[array].letter;
+}
+
+unsigned heap_element_shift(heap_class array) {
+    return elements[array].shift;
+}
