@@ -17,6 +17,11 @@ enum {
     ACC_SYNCHRONIZED = 0x0020
 };
 
+/* A longer file is COMPILE_TOO_LARGE. */
+enum {
+    CLASS_FILE_MAX_BYTES = 16 << 20
+};
+
 typedef enum constant_tag {
     CONSTANT_UNUSABLE = 0,
     CONSTANT_UTF8 = 1,

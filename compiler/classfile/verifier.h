@@ -3,13 +3,20 @@
  * Types are inferred (JVMS 4.10.2) and stack maps ignored. Verification proves what the safety of
  * generated code rests on: every operand has the type that its instruction needs, and a reference
  * used as an array of primitives is such an array or null. It loads no classes, so it does not
- * tell one class of object from another. */
+ * tell one class of object from another, nor an object from one whose constructor has yet to run.
+ * As in the JVM, checkcast and aastore are left to be checked when they run. */
 #pragma once
 
 #include "compiler/classfile/class_file.h"
 #include "compiler/classfile/opcodes.h"
 #include "compiler/heap.h"
 #include "compiler/support/vector.h"
+
+/* Verification can take quadratic time, so it counts its work and ends in COMPILE_TOO_LARGE past
+ * this much. A step handles one word of a frame or the like, and allocates at most two bytes. */
+enum {
+    VERIFIER_MAX_STEPS = 1 << 24
+};
 
 /* Short and wide forms are gone: BC_ILOAD_2 is BC_ILOAD with operand 2, BC_GOTO_W is BC_GOTO, and
  * BC_TABLESWITCH is BC_LOOKUPSWITCH. Every instruction that pushes a number is BC_LDC. */
@@ -20,6 +27,7 @@ typedef struct bytecode {
     int32_t increment;              /* of BC_IINC */
     const class_constant *constant; /* of BC_LDC, and of all that name a class or a member */
     heap_class array;               /* of a primitive array's load or store, and BC_NEWARRAY */
+    uint32_t dimensions;            /* of BC_MULTIANEWARRAY */
 } bytecode;
 
 typedef struct switch_case {
