@@ -1,0 +1,116 @@
+package gpujit.internal;
+
+import gpujit.Report;
+import gpujit.internal.heap.KeptArrays;
+import gpujit.internal.heap.SnapshotPool;
+import gpujit.internal.kernel.Job;
+import gpujit.internal.rpc.Endpoint;
+import gpujit.internal.rpc.Worker;
+
+/** What stands behind a {@code Gpu}: the state that its calls share. It replaces a worker that has gone. */
+public final class Client implements AutoCloseable {
+    static final String JVM = "jvm";
+
+    private final Settings settings;
+    private final Endpoint endpoint;
+    private final SnapshotPool snapshots = new SnapshotPool();
+    private final KeptArrays kept;
+    private final ThreadLocal<Report> lastReport = new ThreadLocal<>();
+    private volatile Session session;
+    private volatile boolean closed;
+
+    /** Connects, unless the device is the JVM. */
+    public Client(Settings settings) {
+        this.settings = settings;
+        this.endpoint = new Endpoint(settings.socket());
+        this.kept = hasDevice() ? new KeptArrays(() -> session().segments(), snapshots) : KeptArrays.withoutDevice();
+        try {
+            if (hasDevice()) {
+                reconnect();
+            }
+        } catch (RuntimeException failure) {
+            endpoint.close();
+            throw failure;
+        }
+    }
+
+    /** Runs every work item. */
+    public Report run(Job job) {
+        requireOpen();
+        CallReport report = new CallReport(job.workItems(), hasDevice() ? session.worker().device() : JVM);
+        try {
+            new Call(this, job, report).perform();
+            return report;
+        } finally {
+            lastReport.set(report);
+        }
+    }
+
+    /** Returns the report of this thread's latest call, or null. */
+    public Report lastReport() {
+        return lastReport.get();
+    }
+
+    /** Returns the kept arrays. */
+    public KeptArrays kept() {
+        return kept;
+    }
+
+    /** Returns the current worker's process id. */
+    public long workerProcessId() {
+        return session().worker().processId();
+    }
+
+    /** Throws once this is closed. */
+    public void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("the Gpu is closed");
+        }
+    }
+
+    @Override
+    public void close() {
+        try {
+            kept.releaseAll();
+        } finally {
+            disconnect();
+        }
+    }
+
+    boolean hasDevice() {
+        return !JVM.equals(settings.device());
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    SnapshotPool snapshots() {
+        return snapshots;
+    }
+
+    Session session() {
+        Session current = session;
+        return current.worker().isGone() ? reconnect() : current;
+    }
+
+    private synchronized Session reconnect() {
+        requireOpen();
+        if (session == null || session.worker().isGone()) {
+            if (session != null) {
+                // Not the worker: the calls that it failed may still be asking why it ended.
+                session.segments().close();
+            }
+            session = new Session(Worker.connect(endpoint.socket(), settings.device(), settings.maxRegisters()));
+        }
+        return session;
+    }
+
+    private synchronized void disconnect() {
+        closed = true;
+        if (session != null) {
+            session.close();
+        }
+        endpoint.close();
+    }
+}

@@ -1,0 +1,44 @@
+package gpujit.internal.finish;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The exceptions of the lowest few work items that have failed so far. Any thread may add to them. */
+final class Failures {
+    /** One is thrown, and the rest are attached to it. */
+    private static final int KEPT = 6;
+
+    private final NavigableMap<Long, Failure> lowest = new TreeMap<>();
+    private volatile long limit = Long.MAX_VALUE;
+
+    /** What escaped from an item, and where that item left the device; the site may be null. */
+    record Failure(Throwable thrown, Site site) {
+    }
+
+    /** Returns whether a failure of this item could still be among the lowest. Once false, it stays false. */
+    boolean wouldKeep(long item) {
+        return item < limit;
+    }
+
+    void add(long item, Throwable thrown, Site site) {
+        if (wouldKeep(item)) {
+            insert(item, new Failure(thrown, site));
+        }
+    }
+
+    synchronized List<Failure> inOrder() {
+        return new ArrayList<>(lowest.values());
+    }
+
+    private synchronized void insert(long item, Failure failure) {
+        lowest.put(item, failure);
+        if (lowest.size() > KEPT) {
+            lowest.pollLastEntry();
+        }
+        if (lowest.size() == KEPT) {
+            limit = lowest.lastKey();
+        }
+    }
+}

@@ -1,0 +1,68 @@
+package gpujit.internal.finish;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.LineNumberNode;
+import org.objectweb.asm.tree.MethodNode;
+
+/** What a class file says of its source, which the daemon does not pass on. Read only when someone looks. */
+final class SourceInfo {
+    private static final SourceInfo UNKNOWN = new SourceInfo();
+    private static final ClassValue<SourceInfo> KNOWN = new ClassValue<>() {
+        @Override
+        protected SourceInfo computeValue(Class<?> type) {
+            return read(type);
+        }
+    };
+
+    private String fileName;
+    private final Map<String, Integer> firstLines = new HashMap<>();
+
+    private SourceInfo() {
+    }
+
+    static StackTraceElement element(Position position, ClassLoader loader) {
+        return new StackTraceElement(position.binaryName(), position.methodName(), of(position, loader).fileName,
+                position.line() == 0 ? -1 : position.line());
+    }
+
+    /** Returns a position's line, looking it up for a method's entry. */
+    static int line(Position position, ClassLoader loader) {
+        if (position.line() != 0 || position.bytecodeIndex() != 0) {
+            return position.line();
+        }
+        return of(position, loader).firstLines.getOrDefault(position.methodName() + position.descriptor(), 0);
+    }
+
+    private static SourceInfo of(Position position, ClassLoader loader) {
+        try {
+            return KNOWN.get(Class.forName(position.binaryName(), false, loader));
+        } catch (ClassNotFoundException absent) {
+            return UNKNOWN;
+        }
+    }
+
+    private static SourceInfo read(Class<?> type) {
+        ClassNode node = new ClassNode();
+        try (InputStream bytes = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
+            new ClassReader(bytes).accept(node, ClassReader.SKIP_FRAMES);
+        } catch (IOException | IllegalArgumentException unreadable) {
+            return UNKNOWN;
+        }
+        SourceInfo info = new SourceInfo();
+        info.fileName = node.sourceFile;
+        for (MethodNode method : node.methods) {
+            for (AbstractInsnNode instruction : method.instructions) {
+                if (instruction instanceof LineNumberNode line) {
+                    info.firstLines.putIfAbsent(method.name + method.desc, line.line);
+                }
+            }
+        }
+        return info;
+    }
+}

@@ -1,0 +1,96 @@
+package gpujit.internal.heap;
+
+import gpujit.GpuException;
+import java.nio.ByteBuffer;
+import java.util.List;
+
+/** The objects that travel to the device and back for one call: inline if they are small, else in one segment. */
+public final class HeapImage implements AutoCloseable {
+    /** Above this, the socket's extra copies cost more than a pooled segment does. */
+    private static final int WORTH_INLINING = 4096;
+
+    private final List<Entry> entries;
+    private final SegmentPool segments;
+    private final SnapshotPool snapshots;
+    private final Memory memory;
+    private final HeapObject[] placed;
+
+    /** An object, and what the kernel may do to it. */
+    public record Entry(Object object, Access access) {
+    }
+
+    /** Lays out distinct objects, without their contents. */
+    public HeapImage(List<Entry> entries, SegmentPool segments, SnapshotPool snapshots) {
+        this.entries = entries;
+        this.segments = segments;
+        this.snapshots = snapshots;
+        long bytes = 0;
+        for (Entry entry : entries) {
+            bytes += HeapObject.footprint(entry.object());
+        }
+        boolean inline = bytes <= Math.min(WORTH_INLINING, segments.worker().inlineBytes());
+        memory = inline ? new InlineImage(new byte[(int) bytes]) : segments.take(bytes);
+        placed = new HeapObject[entries.size()];
+        long position = 0;
+        for (int index = 0; index < placed.length; index++) {
+            Object object = entries.get(index).object();
+            placed[index] = new HeapObject(object, memory, position);
+            position += HeapObject.footprint(object);
+        }
+    }
+
+    /** Returns the reference to the object of one entry. */
+    public long reference(int entry) {
+        return placed[entry].reference();
+    }
+
+    /** Copies in the elements that the kernel may read. */
+    public void copyIn() {
+        for (int index = 0; index < placed.length; index++) {
+            Access access = entries.get(index).access();
+            if (access == Access.READ) {
+                placed[index].store();
+            } else if (access == Access.WRITE) {
+                placed[index].storeWithSnapshot(snapshots);
+            }
+        }
+    }
+
+    /** Returns the bytes to send with the request, or null if there are none. */
+    public byte[] inlineBytes() {
+        return memory instanceof InlineImage image && placed.length > 0 ? image.bytes() : null;
+    }
+
+    /** Takes the inline image as the device left it. */
+    public void receiveInline(ByteBuffer afterwards) {
+        if (memory instanceof InlineImage image) {
+            if (afterwards.remaining() != image.bytes().length) {
+                throw new GpuException("gpujitd broke the protocol: the inline image came back with another size");
+            }
+            afterwards.get(image.bytes());
+        }
+    }
+
+    /** Writes to the JVM the elements that work items wrote, and no others. */
+    public void writeBack(Ranges finishedItems) {
+        for (int index = 0; index < placed.length; index++) {
+            Access access = entries.get(index).access();
+            if (access == Access.FILL) {
+                finishedItems.forEach(placed[index]::load);
+            } else if (access == Access.WRITE) {
+                placed[index].loadChanges();
+            }
+        }
+    }
+
+    /** Gives up the image's memory, which the worker must have stopped using. */
+    @Override
+    public void close() {
+        for (HeapObject object : placed) {
+            object.dropSnapshot(snapshots);
+        }
+        if (memory instanceof Segment segment) {
+            segments.give(segment);
+        }
+    }
+}

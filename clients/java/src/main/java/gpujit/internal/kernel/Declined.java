@@ -1,0 +1,10 @@
+package gpujit.internal.kernel;
+
+/** A valid kernel that no device can run, so the JVM must. The message is the report's fallback reason. */
+public final class Declined extends Exception {
+    private static final long serialVersionUID = 1;
+
+    Declined(String reason) {
+        super(reason, null, false, false);
+    }
+}

@@ -1,0 +1,31 @@
+package gpujit.internal.kernel;
+
+import gpujit.Kernel;
+import gpujit.Kernel2D;
+
+/** What a user has asked for: a {@link Kernel} over a row, or in two dimensions a {@link Kernel2D} over a rectangle. */
+public record Job(Object kernel, int dimensions, int width, int height) {
+    /** Returns the size of the range. */
+    public long workItems() {
+        return (long) width * height;
+    }
+
+    /** Returns a work item's first coordinate. */
+    public int x(long item) {
+        return (int) (dimensions == 1 ? item : item % width);
+    }
+
+    /** Returns a work item's second coordinate. */
+    public int y(long item) {
+        return dimensions == 1 ? 0 : (int) (item / width);
+    }
+
+    /** Runs one work item on this thread, as plain Java. */
+    public void run(long item) {
+        if (dimensions == 1) {
+            ((Kernel) kernel).run((int) item);
+        } else {
+            ((Kernel2D) kernel).run(x(item), y(item));
+        }
+    }
+}
