@@ -1,0 +1,1 @@
+gpujit_test_suite(classfile gpujit_compiler)
