@@ -1,0 +1,26 @@
+#include "protocol/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *must_exist(void *allocated) {
+    if (!allocated) {
+        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+        abort();
+    }
+    return allocated;
+}
+
+void *allocate(size_t count, size_t size) {
+    return must_exist(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *old, size_t size) {
+    return must_exist(realloc(old, size));
+}
+
+char *copy_string(const char *string) {
+    return must_exist(strdup(string));
+}
