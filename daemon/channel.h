@@ -1,0 +1,65 @@
+/* All that passes between the supervisor and a worker.
+ *
+ * Both are the same program, so a message is a plain structure, sent as one packet and perhaps
+ * with a descriptor. The supervisor never waits for a worker, and trusts nothing that one sends
+ * once it has met a client. A worker may wait for the supervisor, which answers at once. */
+#pragma once
+
+#include "daemon/device/device.h"
+#include "protocol/compile_options.h"
+
+/* What a worker is started with. */
+#define WORKER_OPTION "worker"
+enum {
+    CHANNEL_DESCRIPTOR = 3,
+    COUNTERS_DESCRIPTOR = 4
+};
+
+/* A worker's exit status. */
+enum {
+    WORKER_FINISHED = 0,
+    WORKER_FAILED = 1,
+    WORKER_REFUSED_CLIENT = 3
+};
+
+enum {
+    SHARED_PATH_BYTES = 64
+};
+
+typedef enum channel_kind {
+    /* From the supervisor: one of these two, and after that only answers. */
+    CHANNEL_PROBE, /* answered with `devices` */
+    CHANNEL_SERVE, /* `assignment`, and the client's socket */
+    CHANNEL_ANSWER,
+
+    /* From a worker. */
+    CHANNEL_CREATE_FILE,  /* `number` is a segment; answered with `path` and the empty file */
+    CHANNEL_UNLINK_FILE,  /* `number` is a segment; answered */
+    CHANNEL_EXIT_REASON,  /* `number` is a client; answered with `reason` */
+    CHANNEL_CANCELLATION, /* `number` is the uv_hrtime of the oldest that is pending, or zero */
+} channel_kind;
+
+typedef struct assignment {
+    uint64_t client;
+    compile_options options;
+    device_list devices;
+} assignment;
+
+typedef struct channel_message {
+    channel_kind kind;
+    uint64_t number;
+    rpc_error error; /* of an answer */
+    union {
+        device_list devices;
+        assignment assignment;
+        char path[SHARED_PATH_BYTES];
+        char reason[256];
+    };
+} channel_message;
+
+/* `descriptor` may be -1, and stays the caller's. */
+bool channel_send(int channel, const channel_message *message, int descriptor);
+
+/* The caller owns the descriptor that came, which is -1 if none did. With NULL, any is discarded.
+ * On failure errno is EAGAIN if nothing has come yet. */
+bool channel_receive(int channel, channel_message *message, int *descriptor);

@@ -1,0 +1,19 @@
+/* Listening Unix sockets, and the connections that they accept. */
+#pragma once
+
+#include "protocol/connection.h"
+
+#include <sys/un.h>
+
+/* Listens at `address` with an initialised pipe, whose closing removes the socket. It replaces a
+ * socket that a dead daemon left, and nothing else. The umask sets who may connect, unless
+ * `owner_only`. */
+bool listener_start(uv_pipe_t *listener, const struct sockaddr_un *address, bool owner_only,
+                    uv_connection_cb on_connection, rpc_error *error);
+
+/* Takes the waiting connection and finds out who made it. Even on failure, the connection is to be
+ * ended with connection_close. */
+bool listener_accept(uv_stream_t *listener, rpc_connection *connection, struct ucred *peer);
+
+/* Closes and frees a connection that is at the start of an allocation. Fit to be its on_end. */
+void connection_close(rpc_connection *connection);

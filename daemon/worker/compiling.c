@@ -1,0 +1,292 @@
+#include "daemon/worker/compiling.h"
+
+#include "protocol/memory.h"
+
+#include <assert.h>
+
+/* What a compilation knows of one class that the request names. */
+typedef struct class_use {
+    stored_class *stored; /* held; NULL if it was given as nil or is not in the store */
+    bool asked_for;
+} class_use;
+
+/* One `compile` request. It owns copies of all its strings, since it outlives the message. */
+typedef struct compilation {
+    job job;
+    session *session;
+    rpc_ticket ticket;
+
+    char *class_name;
+    compile_request request;
+    argument_fact facts[MAX_ARGUMENTS];
+    kernel_key key;
+    class_use *uses; /* one for each of the key's classes */
+    char **missing;
+    uint32_t missing_count;
+
+    compiled_kernel *result;
+    compile_error error;
+    uint64_t microseconds;
+} compilation;
+
+static bool fail_as_compiler(rpc_error *error, const compile_error *cause) {
+    rpc_code code = cause->status == COMPILE_TOO_LARGE
+                        ? RPC_LIMIT_EXCEEDED
+                        : rpc_code_named(compile_status_name(cause->status));
+    return rpc_fail(error, code, "%s", cause->message);
+}
+
+void handle_class_put(session *self, rpc_request *request) {
+    rpc_bytes bytes = rpc_binary(rpc_field(request->params, "bytes"), MAX_CLASS_BYTES);
+    if (request->error.code) {
+        return;
+    }
+    compile_error error;
+    const stored_class *stored = class_store_put(&self->classes, bytes.data, bytes.size, &error);
+    if (!stored) {
+        fail_as_compiler(&request->error, &error);
+        return;
+    }
+    rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
+    rpc_write_map(result, 1);
+    rpc_put_binary(result, "digest", stored->digest.bytes, sizeof stored->digest.bytes);
+    rpc_send_result(&self->connection, request->ticket);
+}
+
+static void read_facts(compilation *self, rpc_value arguments) {
+    self->request.facts = self->facts;
+    self->request.fact_count = rpc_array_size(arguments, MAX_ARGUMENTS);
+    for (uint32_t index = 0; index < self->request.fact_count; index++) {
+        rpc_value pair = rpc_element(arguments, index);
+        if (rpc_array_size(pair, UINT32_MAX) != 2) {
+            rpc_fail(pair.error, RPC_BAD_REQUEST, "argument %u must be [class, same_as]", index);
+        }
+        self->facts[index].class_id = rpc_unsigned(rpc_element(pair, 0), 0, HEAP_CLASS_COUNT - 1);
+        self->facts[index].same_as = rpc_unsigned(rpc_element(pair, 1), 0, index);
+    }
+}
+
+static void read_classes(compilation *self, rpc_value map) {
+    class_bindings *classes = &self->key.classes;
+    classes->count = rpc_map_size(map, MAX_COMPILE_CLASSES);
+    classes->items = allocate(classes->count, sizeof *classes->items);
+    self->uses = allocate(classes->count, sizeof *self->uses);
+    for (uint32_t index = 0; index < classes->count; index++) {
+        class_binding *binding = &classes->items[index];
+        binding->name = copy_string(rpc_string(rpc_map_key(map, index)));
+        binding->available = rpc_is_given(rpc_map_value(map, index));
+        if (binding->available) {
+            rpc_bytes given = rpc_binary(rpc_map_value(map, index), SIZE_MAX);
+            if (given.size == sizeof binding->digest.bytes) {
+                memcpy(binding->digest.bytes, given.data, given.size);
+            } else {
+                rpc_fail(map.error, RPC_BAD_REQUEST, "the digest of %s has %zu bytes, not %zu",
+                         binding->name, given.size, sizeof binding->digest.bytes);
+            }
+        }
+    }
+    class_bindings_sort(classes);
+    for (uint32_t index = 1; index < classes->count; index++) {
+        if (strcmp(classes->items[index - 1].name, classes->items[index].name) == 0) {
+            rpc_fail(map.error, RPC_BAD_REQUEST, "'classes' names %s twice",
+                     classes->items[index].name);
+        }
+    }
+}
+
+static compilation *compilation_read(session *owner, rpc_request *request) {
+    rpc_value params = request->params;
+    const char *target_name = owner->device_info->target;
+    compilation *self = allocate(1, sizeof *self);
+    self->session = owner;
+    self->ticket = request->ticket;
+    self->class_name = copy_string(rpc_string(rpc_field(params, "class")));
+    self->request.method_name = copy_string(rpc_string(rpc_field(params, "method")));
+    self->request.descriptor = copy_string(rpc_string(rpc_field(params, "descriptor")));
+    self->request.dimensions = rpc_unsigned(rpc_field(params, "dimensions"), 1, 2);
+    self->request.max_registers = owner->options.max_registers;
+    self->request.check = owner->options.check;
+    self->request.target = target_find(target_name);
+    assert(self->request.target);
+    read_facts(self, rpc_field(params, "arguments"));
+    read_classes(self, rpc_field(params, "classes"));
+    self->key.signature = kernel_signature(target_name, self->class_name, &self->request);
+    return self;
+}
+
+static void compilation_free(compilation *self) {
+    for (uint32_t index = 0; index < self->key.classes.count; index++) {
+        free((char *)self->key.classes.items[index].name);
+        if (self->uses[index].stored) {
+            lru_let_go(&self->uses[index].stored->entry);
+        }
+    }
+    for (uint32_t index = 0; index < self->missing_count; index++) {
+        free(self->missing[index]);
+    }
+    if (self->result) {
+        compiled_kernel_free(self->result);
+    }
+    free(self->missing);
+    free(self->uses);
+    free(self->key.classes.items);
+    free((char *)self->request.descriptor);
+    free((char *)self->request.method_name);
+    free(self->class_name);
+    free(self);
+}
+
+/* The job cannot look in the store, which belongs to the loop, so it holds what it may need. */
+static bool hold_classes(compilation *self, rpc_error *error) {
+    for (uint32_t index = 0; index < self->key.classes.count; index++) {
+        const class_binding *binding = &self->key.classes.items[index];
+        stored_class *stored =
+            binding->available ? class_store_find(&self->session->classes, &binding->digest) : NULL;
+        if (!stored) {
+            continue;
+        }
+        if (strcmp(stored->file->name, binding->name) != 0) {
+            return rpc_fail(error, RPC_BAD_CLASS, "the class file given as %s is that of %s",
+                            binding->name, stored->file->name);
+        }
+        lru_hold(&stored->entry);
+        self->uses[index].stored = stored;
+    }
+    return true;
+}
+
+static void note_missing(compilation *self, const char *name) {
+    for (uint32_t index = 0; index < self->missing_count; index++) {
+        if (strcmp(self->missing[index], name) == 0) {
+            return;
+        }
+    }
+    if (self->missing_count < MAX_COMPILE_CLASSES) {
+        self->missing = reallocate(self->missing, (self->missing_count + 1) * sizeof(char *));
+        self->missing[self->missing_count++] = copy_string(name);
+    }
+}
+
+static const class_file *find_class(void *context, const char *name) {
+    compilation *self = context;
+    const class_binding *binding = class_bindings_find(&self->key.classes, name);
+    class_use *use = binding ? &self->uses[binding - self->key.classes.items] : NULL;
+    if (!binding || (binding->available && !use->stored)) {
+        note_missing(self, name);
+        return NULL;
+    }
+    use->asked_for = true;
+    return use->stored ? use->stored->file : NULL;
+}
+
+static void compile(job *work) {
+    compilation *self = CONTAINER_OF(work, compilation, job);
+    uint64_t start = uv_hrtime();
+    self->request.find_class = find_class;
+    self->request.context = self;
+    self->request.kernel_class = find_class(self, self->class_name);
+    if (self->request.kernel_class) {
+        self->result = compile_kernel(&self->request, &self->error);
+    } else {
+        compile_fail(&self->error, COMPILE_UNSUPPORTED, "the class file of %s is not to be had",
+                     self->class_name);
+    }
+    self->microseconds = (uv_hrtime() - start) / 1000;
+}
+
+static void send_kernel(const compilation *self, const cached_kernel *kernel, bool cache_hit) {
+    const compiled_kernel *compiled = kernel->compiled;
+    counters_add(self->session->counters, cache_hit ? COUNTER_CACHE_HITS : COUNTER_COMPILES, 1);
+    rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
+    rpc_write_map(result, 8);
+    rpc_put_unsigned(result, "kernel", kernel->number);
+    rpc_put_boolean(result, "cache_hit", cache_hit);
+    rpc_put_unsigned(result, "compile_us", self->microseconds);
+    rpc_put_unsigned(result, "code_bytes", compiled->code_bytes);
+    rpc_put_unsigned(result, "vector_registers", compiled->vector_registers);
+    rpc_put_unsigned(result, "scalar_registers", compiled->scalar_registers);
+    rpc_put_unsigned(result, "spills", compiled->spills);
+    rpc_put_array(result, "access", compiled->argument_count);
+    for (uint32_t index = 0; index < compiled->argument_count; index++) {
+        rpc_write_string(result, array_access_name(compiled->arguments[index].access));
+    }
+    rpc_send_result(&self->session->connection, self->ticket);
+}
+
+static void send_missing(const compilation *self) {
+    rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
+    rpc_write_map(result, 1);
+    rpc_put_array(result, "missing", self->missing_count);
+    for (uint32_t index = 0; index < self->missing_count; index++) {
+        rpc_write_string(result, self->missing[index]);
+    }
+    rpc_send_result(&self->session->connection, self->ticket);
+}
+
+static void send_declined(const compilation *self) {
+    counters_add(self->session->counters, COUNTER_DECLINED, 1);
+    rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
+    rpc_write_map(result, 1);
+    rpc_put_string(result, "declined", self->error.message);
+    rpc_send_result(&self->session->connection, self->ticket);
+}
+
+static cached_kernel *cache_result(compilation *self, rpc_error *error) {
+    session *owner = self->session;
+    cached_kernel *kernel = code_cache_find(&owner->kernels, &self->key);
+    if (kernel) {
+        return kernel; /* An overlapping request for the same kernel finished first. */
+    }
+    const class_bindings *named = &self->key.classes;
+    kernel_key key = {self->key.signature, {allocate(named->count, sizeof(class_binding)), 0}};
+    for (uint32_t index = 0; index < named->count; index++) {
+        if (self->uses[index].asked_for) {
+            key.classes.items[key.classes.count++] = named->items[index];
+        }
+    }
+    kernel = code_cache_add(&owner->kernels, &key, self->result, self->request.dimensions,
+                            owner->device, error);
+    self->result = NULL;
+    free(key.classes.items);
+    return kernel;
+}
+
+static void finish_compile(job *work) {
+    compilation *self = CONTAINER_OF(work, compilation, job);
+    session *owner = self->session;
+    counters_add(owner->counters, COUNTER_COMPILE_US, self->microseconds);
+    rpc_error error = {0};
+    if (self->missing_count > 0) {
+        send_missing(self);
+    } else if (self->result) {
+        const cached_kernel *kernel = cache_result(self, &error);
+        if (kernel) {
+            send_kernel(self, kernel, false);
+        }
+    } else if (self->error.status == COMPILE_UNSUPPORTED ||
+               self->error.status == COMPILE_TOO_LARGE) {
+        send_declined(self);
+    } else {
+        fail_as_compiler(&error, &self->error);
+    }
+    if (error.code) {
+        rpc_send_error(&owner->connection, self->ticket, &error);
+    }
+    session_end_call(owner);
+    compilation_free(self);
+}
+
+void handle_compile(session *self, rpc_request *request) {
+    rpc_error *error = &request->error;
+    compilation *wanted = compilation_read(self, request);
+    const cached_kernel *cached =
+        error->code ? NULL : code_cache_find(&self->kernels, &wanted->key);
+    if (cached) {
+        send_kernel(wanted, cached, true);
+    } else if (!error->code && hold_classes(wanted, error) && session_begin_call(self, error)) {
+        wanted->job = (job){.work = compile, .finish = finish_compile};
+        executor_submit(self->executor, &wanted->job);
+        return;
+    }
+    compilation_free(wanted);
+}

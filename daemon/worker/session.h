@@ -1,0 +1,53 @@
+/* Everything that a worker holds for its one client. It is used on the loop, and lasts until the
+ * process ends, which is how all of it is freed. */
+#pragma once
+
+#include "daemon/channel.h"
+#include "daemon/counters.h"
+#include "daemon/worker/code_cache.h"
+#include "daemon/worker/executor.h"
+#include "daemon/worker/heap.h"
+#include "protocol/connection.h"
+
+typedef struct session {
+    rpc_connection connection;
+    assignment assignment;
+    counters *counters;
+    executor *executor;
+    uint32_t calls_in_flight;
+
+    /* From `hello` on. */
+    const device_info *device_info;
+    device *device;
+    compile_options options;
+    client_heap heap;
+    class_store classes;
+    code_cache kernels;
+
+    struct {
+        heap_object *items;
+        uint32_t count;
+    } kept_arrays;
+
+    struct {
+        TAILQ_HEAD(, run) active;
+        TAILQ_HEAD(, run) unread; /* finished, with records left */
+        uint64_t last_number;
+        uv_timer_t deadline_timer;
+        uint64_t reported_cancellation;
+        record_budget record_budget;
+    } runs;
+} session;
+
+/* Each method's handler answers the request, now or from a job, or else sets its error. */
+typedef void method_handler(session *self, rpc_request *request);
+
+/* A handler that will submit a job counts it first, and the job's `finish` counts it out. */
+bool session_begin_call(session *self, rpc_error *error);
+void session_end_call(session *self);
+
+/* Ends the process if the connection has ended and no run is active. */
+void session_exit_if_over(const session *self);
+
+/* Replaces `message` with the supervisor's answer. `descriptor` is as for channel_receive. */
+bool ask_supervisor(channel_message *message, int *descriptor, rpc_error *error);

@@ -1,0 +1,169 @@
+#include "daemon/worker/worker.h"
+
+#include "daemon/worker/compiling.h"
+#include "daemon/worker/running.h"
+#include "daemon/worker/segments.h"
+#include "protocol/memory.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static bool open_device(session *self, const char *name, rpc_error *error) {
+    self->device_info = device_list_choose(&self->assignment.devices, name, error);
+    if (!self->device_info || (!self->heap.base && !heap_reserve(&self->heap, error))) {
+        return false;
+    }
+    self->device = device_open(self->device_info, self->heap.base, error);
+    return self->device != NULL;
+}
+
+static void handle_hello(session *self, rpc_request *request) {
+    rpc_error *error = &request->error;
+    uint64_t version = rpc_unsigned(rpc_field(request->params, "version"), 0, UINT64_MAX);
+    if (version != PROTOCOL_VERSION) {
+        rpc_fail(error, RPC_BAD_VERSION,
+                 "gpujitd " GPUJIT_VERSION " speaks version %d of the protocol, not %" PRIu64,
+                 PROTOCOL_VERSION, version);
+    }
+    if (self->device) {
+        rpc_fail(error, RPC_BAD_REQUEST, "this connection has already said 'hello'");
+    }
+    compile_options options = self->assignment.options;
+    rpc_value cap = rpc_field(request->params, "max_registers");
+    if (rpc_is_given(cap)) {
+        options.max_registers = register_cap(rpc_unsigned(cap, 0, UINT64_MAX));
+    }
+    rpc_value wanted = rpc_field(request->params, "device");
+    const char *device_name = rpc_is_given(wanted) ? rpc_string(wanted) : NULL;
+    if (error->code || !open_device(self, device_name, error)) {
+        return;
+    }
+    self->options = options;
+
+    rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
+    rpc_write_map(result, 5);
+    rpc_put_unsigned(result, "version", PROTOCOL_VERSION);
+    rpc_put_unsigned(result, "client", self->assignment.client);
+    rpc_put_string(result, "device", self->device_info->name);
+    rpc_put_unsigned(result, "inline_bytes", MAX_INLINE_BYTES);
+    rpc_put_unsigned(result, "worker_pid", (uint64_t)getpid());
+    rpc_send_result(&self->connection, request->ticket);
+}
+
+static void handle_exit_reason(session *self, rpc_request *request) {
+    channel_message message = {
+        .kind = CHANNEL_EXIT_REASON,
+        .number = rpc_unsigned(rpc_field(request->params, "client"), 0, UINT64_MAX)};
+    if (request->error.code || !ask_supervisor(&message, NULL, &request->error)) {
+        return;
+    }
+    rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
+    rpc_write_map(result, 1);
+    rpc_put_string(result, "reason", message.reason);
+    rpc_send_result(&self->connection, request->ticket);
+}
+
+static const struct method {
+    const char *name;
+    method_handler *handle;
+    bool needs_hello;
+} methods[] = {
+    {"run", handle_run, true},
+    {"compile", handle_compile, true},
+    {"records.read", handle_records_read, true},
+    {"cancel", handle_cancel, true},
+    {"class.put", handle_class_put, true},
+    {"segment.create", handle_segment_create, true},
+    {"segment.opened", handle_segment_opened, true},
+    {"segment.release", handle_segment_release, true},
+    {"array.keep", handle_array_keep, true},
+    {"array.send", handle_array_send, true},
+    {"array.fetch", handle_array_fetch, true},
+    {"array.drop", handle_array_drop, true},
+    {"hello", handle_hello, false},
+    {"exit_reason", handle_exit_reason, false},
+    {0},
+};
+
+static void on_request(rpc_connection *connection, rpc_request *request) {
+    session *self = CONTAINER_OF(connection, session, connection);
+    const struct method *method = methods;
+    while (method->name && strcmp(method->name, request->method) != 0) {
+        method++;
+    }
+    if (!method->name) {
+        rpc_fail(&request->error, RPC_UNKNOWN_METHOD, "there is no method '%s'", request->method);
+    } else if (method->needs_hello && !self->device) {
+        rpc_fail(&request->error, RPC_BAD_REQUEST, "'hello' must come before '%s'", method->name);
+    } else {
+        method->handle(self, request);
+    }
+}
+
+/* Runs are stopped first, so that no device is left in the middle of a kernel. */
+static void on_end(rpc_connection *connection) {
+    session *self = CONTAINER_OF(connection, session, connection);
+    cancel_all_runs(self);
+    session_exit_if_over(self);
+}
+
+static int serve(const assignment *given, int client_socket) {
+    session *self = allocate(1, sizeof *self);
+    self->assignment = *given;
+    self->counters =
+        mmap(NULL, sizeof(counters), PROT_READ | PROT_WRITE, MAP_SHARED, COUNTERS_DESCRIPTOR, 0);
+    if (self->counters == MAP_FAILED) {
+        err(WORKER_FAILED, "a worker cannot map its counters");
+    }
+    uv_loop_t *loop = uv_default_loop();
+    if (!loop || uv_pipe_init(loop, &self->connection.pipe, false) < 0 ||
+        uv_pipe_open(&self->connection.pipe, client_socket) < 0) {
+        errx(WORKER_FAILED, "a worker cannot take over its client's socket");
+    }
+    self->executor = executor_create(loop, DEVICE_THREAD_STACK_BYTES);
+    class_store_init(&self->classes);
+    code_cache_init(&self->kernels);
+    runs_init(self, loop);
+
+    self->connection.on_request = on_request;
+    self->connection.on_end = on_end;
+    rpc_connection_start(&self->connection);
+    executor_run(self->executor);
+    errx(WORKER_FAILED, "a worker cannot start its threads");
+}
+
+static int probe(void) {
+    channel_message answer = {.kind = CHANNEL_ANSWER};
+    device_list_probe(&answer.devices);
+    return channel_send(CHANNEL_DESCRIPTOR, &answer, -1) ? WORKER_FINISHED : WORKER_FAILED;
+}
+
+/* Workers share a user, and being non-dumpable keeps each out of the others' memory. A terminal
+ * interrupts the whole process group, but ending the workers is the supervisor's business. */
+static bool confine(void) {
+    signal(SIGINT, SIG_IGN);
+    prctl(PR_SET_NAME, "gpujitd-worker");
+    return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+}
+
+int worker_main(void) {
+    if (!confine()) {
+        err(WORKER_FAILED, "a worker cannot confine itself");
+    }
+    struct ucred creator;
+    socklen_t size = sizeof creator;
+    if (getsockopt(CHANNEL_DESCRIPTOR, SOL_SOCKET, SO_PEERCRED, &creator, &size) < 0) {
+        errx(WORKER_FAILED, "only the daemon itself can start a worker");
+    }
+    /* The supervisor may have died before its death was set to end this process. */
+    channel_message orders;
+    int client_socket = -1;
+    if (getppid() != creator.pid || !channel_receive(CHANNEL_DESCRIPTOR, &orders, &client_socket)) {
+        return WORKER_FINISHED;
+    }
+    return orders.kind == CHANNEL_PROBE ? probe() : serve(&orders.assignment, client_socket);
+}
