@@ -1,0 +1,91 @@
+package gpujit.internal.resume;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassVisitor;
+import org.objectweb.asm.MethodVisitor;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.tree.MethodNode;
+
+/** The methods of a loaded class, read from its class file. */
+final class ClassCode {
+    private record Signature(String name, String descriptor) {
+    }
+
+    private final Class<?> type;
+    private final Map<Signature, MethodCode> methods = new HashMap<>();
+
+    private ClassCode(Class<?> type, byte[] classFile) {
+        this.type = type;
+        new Parser(classFile).parse();
+    }
+
+    static ClassCode read(String internalName, ClassLoader loader) {
+        Class<?> type;
+        try {
+            type = Class.forName(internalName.replace('/', '.'), false, loader);
+        } catch (ClassNotFoundException e) {
+            throw new IllegalArgumentException("Cannot resume in " + internalName + ": there is no such class", e);
+        }
+        try (InputStream classFile = type.getResourceAsStream("/" + internalName + ".class")) {
+            if (classFile == null) {
+                throw new IllegalArgumentException("Cannot resume in " + internalName + ": it has no class file");
+            }
+            return new ClassCode(type, classFile.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException("Cannot read the class file of " + internalName, e);
+        }
+    }
+
+    MethodCode method(String name, String descriptor) {
+        MethodCode method = methods.get(new Signature(name, descriptor));
+        if (method == null) {
+            throw new IllegalArgumentException(
+                    "Cannot resume in " + type.getName() + "." + name + descriptor + ": there is no such method");
+        }
+        return method;
+    }
+
+    /** ASM's tree forgets bytecode indexes, so this reader notes them as they go by. */
+    private final class Parser extends ClassReader {
+        private final Linker linker = new Linker(type);
+        private String sourceFile;
+        private MethodNode method;
+        private Map<Integer, Integer> positions;
+
+        Parser(byte[] classFile) {
+            super(classFile);
+        }
+
+        void parse() {
+            accept(new ClassVisitor(Opcodes.ASM9) {
+                @Override
+                public void visitSource(String source, String debug) {
+                    sourceFile = source;
+                }
+
+                @Override
+                public MethodVisitor visitMethod(
+                        int access, String name, String descriptor, String signature, String[] exceptions) {
+                    positions = new HashMap<>();
+                    method = new MethodNode(Opcodes.ASM9, access, name, descriptor, signature, exceptions) {
+                        @Override
+                        public void visitEnd() {
+                            methods.put(new Signature(name, desc), new MethodCode(linker, sourceFile, this, positions));
+                        }
+                    };
+                    return method;
+                }
+            }, SKIP_FRAMES);
+        }
+
+        @Override
+        protected void readBytecodeInstructionOffset(int bytecodeIndex) {
+            positions.put(bytecodeIndex, method.instructions.size());
+        }
+    }
+}
