@@ -88,7 +88,7 @@ final class Call {
 
     private DeoptRecords launch(Session session, CompiledKernel code, KeptArrays.Lease lease) {
         long start = System.nanoTime();
-        try (Arguments arguments = new Arguments(kernel, code.access(), lease, session.segments(), client.snapshots())) {
+        try (var arguments = new Arguments(kernel, code.access(), lease, session.segments(), client.snapshots())) {
             long[] words = arguments.send();
             report.addCopyTime(System.nanoTime() - start);
             requireNotInterrupted();

@@ -16,7 +16,7 @@ public record Settings(Path socket, String device, Duration timeout, int maxRegi
     private static int registersFromEnvironment() {
         String text = variable("GPUJIT_MAX_REGISTERS");
         if (text != null && !text.matches("[0-9]{1,9}")) {
-            throw new IllegalArgumentException("GPUJIT_MAX_REGISTERS must be a count of registers, not \"" + text + "\"");
+            throw new IllegalArgumentException("GPUJIT_MAX_REGISTERS must be a whole number, not \"" + text + "\"");
         }
         return text == null ? 0 : Integer.parseInt(text);
     }

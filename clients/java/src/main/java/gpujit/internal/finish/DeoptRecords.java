@@ -38,7 +38,8 @@ public final class DeoptRecords {
         if (count == 0) {
             return;
         }
-        result.get("sites").asNumbered().forEach((number, site) -> sites.put(number, Site.parse(site, kernel, objects)));
+        result.get("sites").asNumbered()
+                .forEach((number, site) -> sites.put(number, Site.parse(site, kernel, objects)));
         Reply page = result;
         addPage(page.get("records").asBuffer());
         while (page.get("more").asFlag()) {

@@ -84,7 +84,8 @@ record Site(String reason, String detail, List<Position> trace, int valueCount, 
         for (int dimension = 0; dimension < method.dimensions(); dimension++) {
             locals.add(coordinate(dimension));
         }
-        return new Layout(new Position(method.className(), method.name(), method.descriptor(), 0, 0), locals, List.of());
+        Position start = new Position(method.className(), method.name(), method.descriptor(), 0, 0);
+        return new Layout(start, locals, List.of());
     }
 
     private static List<Word> words(Reply words, BoundKernel kernel, Map<Long, Object> objects) {

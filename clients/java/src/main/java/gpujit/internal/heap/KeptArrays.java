@@ -113,7 +113,7 @@ public final class KeptArrays {
     private void requireKeepable(Object array) {
         if (ElementType.of(array) == null) {
             throw new IllegalArgumentException(
-                    "only arrays of primitives can be kept, not a " + array.getClass().getTypeName());
+                    "only arrays of primitives can be kept, not " + array.getClass().getTypeName());
         }
         if (arrays.containsKey(array) && !arrays.get(array).isLost()) {
             throw new IllegalStateException("this " + array.getClass().getTypeName() + " is kept already");

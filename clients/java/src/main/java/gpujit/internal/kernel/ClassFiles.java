@@ -19,7 +19,7 @@ public final class ClassFiles {
     private ClassFiles() {
     }
 
-    /** Returns the error that an item would have had in place of {@code thrown}, had no class been initialised early. */
+    /** Returns what an item would have thrown in place of {@code thrown}, had no class been initialised early. */
     public static Throwable owedInPlaceOf(Throwable thrown, ClassLoader loader) {
         if (thrown instanceof NoClassDefFoundError && String.valueOf(thrown.getMessage()).startsWith(FAILED_EARLIER)) {
             Class<?> type = load(thrown.getMessage().substring(FAILED_EARLIER.length()), loader);

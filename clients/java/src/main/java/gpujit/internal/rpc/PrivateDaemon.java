@@ -10,7 +10,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** A {@code gpujitd} from {@code PATH}, in a folder of its own. Its standard input ends with this JVM, and so does it. */
+/** A {@code gpujitd} from {@code PATH}, in a folder of its own. It ends with its standard input, so with this JVM. */
 public final class PrivateDaemon implements AutoCloseable {
     private static final String READY = "ready";
     private static final int START_SECONDS = 60;

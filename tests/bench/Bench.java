@@ -1,0 +1,43 @@
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Times gpujit beside a parallel stream, on the workloads that are named, or else on all. */
+public final class Bench {
+    private Bench() {
+    }
+
+    /** Exits with 1 if a workload fails or gives a wrong result, and with 2 for an unknown name. */
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        List<String> names = arguments.length == 0 ? List.copyOf(Workload.ALL.keySet()) : List.of(arguments);
+        for (String name : names) {
+            if (!Workload.ALL.containsKey(name)) {
+                System.err.println("There is no workload " + name + ". Choose from " + Workload.ALL.keySet());
+                System.exit(2);
+            }
+        }
+
+        System.out.printf("Java %s on %d cores. Times are medians, with the interquartile range in brackets.%n"
+                + "Ratios are speeds over the parallel stream's. Each result is checked bit for bit.%n%n",
+                Runtime.version(), Runtime.getRuntime().availableProcessors());
+        Trial.printHeading();
+        List<String> failed = new ArrayList<>();
+        for (String name : names) {
+            if (!runInOwnJvm(name)) {
+                failed.add(name);
+            }
+        }
+        if (!failed.isEmpty()) {
+            System.err.println("Failed: " + String.join(", ", failed));
+            System.exit(1);
+        }
+    }
+
+    /** Workloads that shared a JVM would share the stream's call site, which slows it down. */
+    private static boolean runInOwnJvm(String name) throws IOException, InterruptedException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Trial.class.getName(), name)
+                .inheritIO().start().waitFor() == 0;
+    }
+}

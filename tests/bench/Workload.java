@@ -1,0 +1,100 @@
+import gpujit.Kernel;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+
+/** One of the {@link Kernels} with its data. Running it twice gives the same outputs. */
+record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs) {
+    /** How to make each workload, by name. */
+    static final Map<String, Function<Random, Workload>> ALL = new LinkedHashMap<>();
+
+    static {
+        ALL.put("saxpy", Workload::saxpy);
+        ALL.put("nbody", Workload::nbody);
+        ALL.put("mandelbrot", Workload::mandelbrot);
+        ALL.put("blackscholes", Workload::blackScholes);
+        ALL.put("matmul", Workload::matmul);
+        ALL.put("blur", Workload::blur);
+        ALL.put("montecarlo", Workload::monteCarlo);
+        ALL.put("spmv", Workload::spmv);
+    }
+
+    private static Workload saxpy(Random random) {
+        int length = 1 << 24;
+        float[] x = floats(random, length);
+        float[] y = floats(random, length);
+        float[] out = new float[length];
+        return new Workload(length, i -> Kernels.saxpy(2f, x, y, out, i), List.of(x, y), List.of(out));
+    }
+
+    private static Workload nbody(Random random) {
+        int bodies = 8192;
+        float[] positions = floats(random, bodies * 3);
+        float[] velocities = floats(random, bodies * 3);
+        float[] newPositions = new float[bodies * 3];
+        float[] newVelocities = new float[bodies * 3];
+        return new Workload(bodies, i -> Kernels.nbody(positions, velocities, newPositions, newVelocities, i),
+                List.of(positions, velocities), List.of(newPositions, newVelocities));
+    }
+
+    private static Workload mandelbrot(Random random) {
+        int[] steps = new int[1024 * 1024];
+        return new Workload(steps.length, i -> Kernels.mandelbrot(1024, steps, i), List.of(), List.of(steps));
+    }
+
+    private static Workload blackScholes(Random random) {
+        int options = 1 << 22;
+        double[] spot = random.doubles(options, 5, 30).toArray();
+        double[] strike = random.doubles(options, 1, 100).toArray();
+        double[] years = random.doubles(options, 0.25, 10).toArray();
+        double[] call = new double[options];
+        return new Workload(options, i -> Kernels.blackScholes(spot, strike, years, call, i),
+                List.of(spot, strike, years), List.of(call));
+    }
+
+    private static Workload matmul(Random random) {
+        int order = 512;
+        float[] a = floats(random, order * order);
+        float[] b = floats(random, order * order);
+        float[] c = new float[order * order];
+        return new Workload(c.length, i -> Kernels.matmul(order, a, b, c, i), List.of(a, b), List.of(c));
+    }
+
+    private static Workload blur(Random random) {
+        int side = 2048;
+        float[] weights = floats(random, 25);
+        float[] image = floats(random, side * side);
+        float[] blurred = new float[side * side];
+        return new Workload(blurred.length, i -> Kernels.blur(side, weights, image, blurred, i),
+                List.of(weights, image), List.of(blurred));
+    }
+
+    private static Workload monteCarlo(Random random) {
+        int[] hits = new int[1 << 18];
+        return new Workload(hits.length, i -> Kernels.monteCarlo(hits, i), List.of(), List.of(hits));
+    }
+
+    private static Workload spmv(Random random) {
+        int rows = 1 << 18;
+        int[] starts = new int[rows + 1];
+        for (int row = 0; row < rows; row++) {
+            starts[row + 1] = starts[row] + 1 + random.nextInt(48);
+        }
+        int[] columns = random.ints(starts[rows], 0, rows).toArray();
+        float[] values = floats(random, starts[rows]);
+        float[] dense = floats(random, rows);
+        float[] product = new float[rows];
+        return new Workload(rows, i -> Kernels.spmv(starts, columns, values, dense, product, i),
+                List.of(starts, columns, values, dense), List.of(product));
+    }
+
+    private static float[] floats(Random random, int count) {
+        float[] values = new float[count];
+        for (int i = 0; i < count; i++) {
+            values[i] = random.nextFloat();
+        }
+        return values;
+    }
+}
