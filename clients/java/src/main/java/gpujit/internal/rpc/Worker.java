@@ -11,7 +11,7 @@ import java.util.Map;
 public final class Worker implements AutoCloseable {
     private static final int PROTOCOL_VERSION = 1;
     /** Long enough for a busy daemon to start a worker and open a GPU. */
-    private static final Duration HELLO_PATIENCE = Duration.ofSeconds(60);
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private final Path socket;
     private final Connection connection;
@@ -40,7 +40,7 @@ public final class Worker implements AutoCloseable {
         try {
             Connection connection = new Connection(socket);
             try {
-                return new Worker(socket, connection, connection.greet("hello", params, HELLO_PATIENCE).orThrow());
+                return new Worker(socket, connection, connection.greet("hello", params, PATIENCE).orThrow());
             } catch (GpuException refused) {
                 connection.close(new IOException(refused));
                 throw refused;
@@ -104,15 +104,22 @@ public final class Worker implements AutoCloseable {
     /** All the threads whose requests were cut off share one inquiry. */
     private synchronized String explainLoss(IOException cause) {
         if (whyGone == null) {
-            // Any worker can answer, and one for the cpu is the cheapest to start.
-            try (Worker witness = connect(socket, "cpu", 0)) {
-                Map<String, Long> params = Map.of("client", greeting.get("client").asLong());
-                Reply answer = witness.connection.exchange("exit_reason", params, false).orThrow();
-                whyGone = "gpujitd's worker ended: " + answer.get("reason").asText();
+            try {
+                whyGone = "gpujitd's worker ended: " + askExitReason();
             } catch (GpuException | IOException unanswered) {
                 whyGone = "lost gpujitd (" + cause.getMessage() + ") and could not ask why: " + unanswered.getMessage();
             }
         }
         return whyGone;
+    }
+
+    private String askExitReason() throws IOException {
+        Connection inquiry = new Connection(socket);
+        try {
+            Map<String, Long> params = Map.of("client", greeting.get("client").asLong());
+            return inquiry.greet("exit_reason", params, PATIENCE).orThrow().get("reason").asText();
+        } finally {
+            inquiry.close(new IOException("the inquiry is over"));
+        }
     }
 }
