@@ -1,0 +1,109 @@
+package conformance.harness;
+
+import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import gpujit.Gpu;
+import gpujit.GpuException;
+import gpujit.Kernel;
+import gpujit.Kernel2D;
+import gpujit.Report;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * Runs a kernel on the device that {@code $GPUJIT_DEVICE} names and on the plain JVM, and asserts that the arrays, the
+ * exceptions and the work items that left the device are all as they should be.
+ */
+public final class Conformance {
+    /** The usual range: many full groups of lanes on any target, and a tail. */
+    public static final int N = 1003;
+
+    private static final int SCALE_DOWN = Integer.getInteger("conformance.scaleDown", 1);
+    private static final Duration TIME_LIMIT = Duration.ofSeconds(Long.getLong("conformance.timeoutSeconds", 120));
+    private static final Map<Boolean, Gpu> CONNECTIONS = new HashMap<>();
+
+    private Conformance() {
+    }
+
+    /** The size of a large case, which {@code -Dconformance.scaleDown=DIVISOR} cuts for slow devices. */
+    public static int large(int size) {
+        return Math.max(size / SCALE_DOWN, Math.min(size, N));
+    }
+
+    /** Checks a kernel over {@link #N} work items that all finish on the device. */
+    public static Report check(Setup<Kernel> setup) {
+        return check(N, Deopts.NONE, setup);
+    }
+
+    public static Report check(Deopts deopts, Setup<Kernel> setup) {
+        return check(N, deopts, setup);
+    }
+
+    public static Report check(int itemCount, Deopts deopts, Setup<Kernel> setup) {
+        return check(Mode.PLAIN, itemCount, deopts, setup);
+    }
+
+    public static Report check(Mode mode, int itemCount, Deopts deopts, Setup<Kernel> setup) {
+        return check(mode, itemCount, deopts, setup, (gpu, kernel) -> gpu.forEach(itemCount, kernel), kernel -> kernel);
+    }
+
+    private static <K> Report check(Mode mode, int itemCount, Deopts deopts, Setup<K> setup,
+            BiConsumer<Gpu, K> launch, Function<K, Kernel> flatten) {
+        // This also runs the case on a short stack, where a million exceptions cost a fraction of what they do here.
+        return assertTimeoutPreemptively(TIME_LIMIT.multipliedBy(2), () -> {
+            // The device goes first, so that it is the one to meet classes that are not yet initialized.
+            Gpu gpu = connection(mode);
+            Inputs onDevice = new Inputs(itemCount);
+            K kernel = setup.build(onDevice);
+            Throwable thrown;
+            try (Gpu.Resident kept = mode.keepsArrays() ? keepAll(gpu, onDevice) : null) {
+                thrown = thrownBy(() -> launch.accept(gpu, kernel));
+            }
+            Report report = gpu.lastReport();
+
+            Inputs onJvm = new Inputs(itemCount);
+            JvmRun jvm = new JvmRun(onJvm, itemCount, flatten.apply(setup.build(onJvm)));
+
+            Comparison.assertSameEscapes(jvm, thrown);
+            Comparison.assertSameArrays(onJvm, onDevice);
+            deopts.assertReported(report, itemCount, jvm);
+            assertTrue(!mode.spills() || report.spills() > 0, "The case should spill, and does not");
+            return report;
+        });
+    }
+
+    /** Checks a kernel in two dimensions. {@code deopts} counts work items as {@code y * width + x}. */
+    public static Report checkGrid(int width, int height, Deopts deopts, Setup<Kernel2D> setup) {
+        return check(Mode.PLAIN, width * height, deopts, setup, (gpu, kernel) -> gpu.forEach(width, height, kernel),
+                kernel -> item -> kernel.run(item % width, item / width));
+    }
+
+    /** The suite's shared connection for a mode. It ends with the JVM. */
+    public static synchronized Gpu connection(Mode mode) {
+        return CONNECTIONS.computeIfAbsent(mode.spills(), spills -> spills
+                ? Gpu.builder().timeout(TIME_LIMIT).maxRegisters(1).connect()
+                : Gpu.builder().timeout(TIME_LIMIT).connect());
+    }
+
+    private static Gpu.Resident keepAll(Gpu gpu, Inputs inputs) {
+        Object[] arrays = inputs.tracked().stream().map(Inputs.Tracked::array)
+                .filter(array -> array.getClass().getComponentType().isPrimitive()).toArray();
+        return gpu.keep(arrays[0], Arrays.copyOfRange(arrays, 1, arrays.length));
+    }
+
+    private static Throwable thrownBy(Runnable call) {
+        try {
+            call.run();
+            return null;
+        } catch (GpuException daemonFailure) {
+            throw daemonFailure;
+        } catch (Throwable fromKernel) {
+            return fromKernel;
+        }
+    }
+}
