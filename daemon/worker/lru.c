@@ -13,12 +13,6 @@ static void evict_oldest(lru *self) {
     lru_let_go(oldest);
 }
 
-void lru_clear(lru *self) {
-    while (self->count > 0) {
-        evict_oldest(self);
-    }
-}
-
 void lru_add(lru *self, lru_entry *entry, size_t bytes, void (*destroy)(lru_entry *entry)) {
     while (self->count > 0 &&
            (self->count == self->max_count || self->bytes + bytes > self->max_bytes)) {

@@ -27,7 +27,6 @@ typedef struct lru {
 } lru;
 
 void lru_init(lru *self, size_t max_count, size_t max_bytes);
-void lru_clear(lru *self);
 
 /* Evicts others to make room. The new entry stays, even if it alone is too large. */
 void lru_add(lru *self, lru_entry *entry, size_t bytes, void (*destroy)(lru_entry *entry));

@@ -1,0 +1,1 @@
+gpujit_test_suite(device gpujit_daemon)

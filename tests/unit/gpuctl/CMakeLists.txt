@@ -1,0 +1,1 @@
+gpujit_test_suite(gpuctl daemon_harness PkgConfig::JANSSON)

@@ -1,0 +1,54 @@
+/* Runs the real gpujitd and gpuctl for a test, in a temporary folder.
+ *
+ * Criterion gives each test a process of its own, so there is one folder and one daemon, and what
+ * is allocated here is left for the end of that process. Anything unexpected fails the test. */
+#pragma once
+
+#include "protocol/socket.h"
+
+#include <criterion/criterion.h>
+#include <string.h>
+#include <sys/types.h>
+
+#define ARGUMENTS(...) ((const char *[]){__VA_ARGS__, NULL})
+
+typedef struct outcome {
+    int status;
+    const char *output;
+    const char *errors;
+} outcome;
+
+typedef struct file_contents {
+    char *bytes; /* followed by a zero */
+    size_t size;
+} file_contents;
+
+void assert_contains(const char *text, const char *part);
+
+/* A suite's .init and .fini. The first clears gpujit's environment variables. */
+void make_folder(void);
+void remove_folder(void);
+
+/* Such as "/tmp/gpujit-test-a1b2c3/name". */
+const char *in_folder(const char *name);
+const socket_addresses *daemon_addresses(void);
+const char *daemon_socket(void);
+
+file_contents read_file(const char *path);
+void write_file(const char *path, const void *bytes, size_t size);
+
+/* Runs a program to its end, with empty input. */
+outcome run_program(const char *const *arguments);
+
+/* Each returns once the daemon is ready. */
+pid_t start_daemon(void);
+pid_t start_daemon_as(const char *program, uid_t user);
+
+/* Ends its input, or with a signal sends that instead. Returns its wait status. */
+int stop_daemon(int signal_number);
+
+/* What the daemon has written to its standard error. */
+const char *daemon_errors(void);
+
+/* Waits until there is no such process, or only its zombie. */
+void await_end_of(pid_t process);

@@ -1,0 +1,56 @@
+package sample;
+
+/** Kernels for the tests of gpujitd and gpuctl, some of which patch the constants in them. */
+final class Kernels {
+    private Kernels() {}
+
+    static void add(int[] a, int[] b, int[] sum, int i) {
+        sum[i] = a[i] + b[i];
+    }
+
+    static void offset(int[] out, int i) {
+        out[i] = i + 12345;
+    }
+
+    static void viaHelper(int[] out, int i) {
+        out[i] = Helper.scale(i);
+    }
+
+    static void grid(int[] out, int width, int x, int y) {
+        out[y * width + x] += 1000 * y + x;
+    }
+
+    static void endless(int[] out, int i) {
+        while (out[i] != -1) {
+            out[i] = (out[i] + 1) & 0xFFFF;
+        }
+    }
+
+    static void storeThenIndex(int[] data, int[] small, int i) {
+        int before = data[i];
+        data[i] = -1;
+        small[i] = before;
+    }
+
+    static void chooseThenIndex(int[] even, int[] odd, int[] small, int i) {
+        int[] chosen = (i & 1) == 0 ? even : odd;
+        chosen[i] = i;
+        chosen[i] = small[i];
+    }
+
+    static void collatz(int[] steps, int i) {
+        int count = 0;
+        for (long n = i + 1; n != 1; count++) {
+            n = (n & 1) == 0 ? n >> 1 : 3 * n + 1;
+        }
+        steps[i] = count;
+    }
+
+    static void clear(int[] out, int i) {
+        out[i] = 0;
+    }
+
+    static void clear(double[] out, int i) {
+        out[i] = 0;
+    }
+}

@@ -1,0 +1,1 @@
+gpujit_test_suite(worker gpujit_daemon)
