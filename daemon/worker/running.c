@@ -128,7 +128,9 @@ static void execute(job *work) {
     run *self = CONTAINER_OF(work, run, job);
     device *host = self->kernel->device;
     uint64_t start = uv_hrtime();
-    if (host->driver->run(host, &self->on_device, &self->error) && self->records.item_count > 0) {
+    bool finished = host->driver->run(host, &self->on_device, &self->error) &&
+                    !atomic_load(&self->on_device.cancelled);
+    if (finished && self->records.item_count > 0) {
         prepare_records(self);
     }
     self->microseconds = (uv_hrtime() - start) / 1000;

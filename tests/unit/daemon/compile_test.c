@@ -1,4 +1,5 @@
 /* Sending classes, compiling them, and the code cache. */
+#include "protocol/limits.h"
 #include "tests/unit/harness/calls.h"
 
 static peer *client;
@@ -120,6 +121,23 @@ Test(compile, the_cache_key_covers_every_class_that_was_asked_for) {
         cr_assert_eq(second_element(compile_expecting(again, via_helper, original, 2)), 1111);
         cr_assert_eq(second_element(compile_expecting(again, via_helper, changed, 2)), 2222);
     }
+}
+
+Test(compile, a_full_cache_drops_the_least_recently_used_kernel) {
+    const kernel_name offset = {"offset", "([II)V", "50", 1};
+    uint64_t unused = compile_sample(client, add_kernel);
+    uint64_t used = compile_sample(client, offset);
+    for (int variant = 0; variant < CODE_CACHE_ENTRIES - 1; variant++) {
+        given_class changed = sample_class(KERNELS);
+        const char sipush[] = {0x11, (char)(1 + variant / 100), (char)(1 + variant % 100), 0};
+        patch(&changed, "\x11\x30\x39", sipush);
+        put_class(client, changed);
+        compile_expecting(false, offset, &changed, 1);
+    }
+    cr_assert_eq(second_element(used), 12346);
+    begin_run(client, unused, 1, NULL, NULL, 0, 0);
+    call_fails(client, "unknown_kernel", "compile it again");
+    assert_served(client);
 }
 
 static uint64_t spills_with_cap(uint64_t cap) {

@@ -171,7 +171,8 @@ Test(gpuctl, compile_exits_with_one_on_bad_input) {
     assert_fails(COMPILE("sample.Absent.add"), 1, "no sample/Absent.class");
     assert_fails(COMPILE("sample.Kernels.subtract"), 1, "subtract");
     assert_fails(COMPILE_IN(in_folder("absent"), "sample.Kernels.add"), 1, "in the class path");
-    assert_fails(COMPILE_IN(SAMPLE_CLASSES "/sample", "Kernels.add"), 1, "holds sample/Kernels");
+    const char *inside_the_package = SAMPLE_CLASSES "/sample";
+    assert_fails(COMPILE_IN(inside_the_package, "Kernels.add"), 1, "holds sample/Kernels");
     assert_fails(COMPILE("-o", in_folder("absent/code"), "sample.Kernels.add"), 1, "cannot write");
     install_kernels(100);
     assert_fails(COMPILE_IN(in_folder(""), "sample.Kernels.add"), 1, "truncated");
