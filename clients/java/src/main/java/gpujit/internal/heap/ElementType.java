@@ -85,24 +85,4 @@ enum ElementType {
             default -> throw new AssertionError(this);
         }
     }
-
-    /** Copies to the array just those elements whose bits differ between the two buffers. */
-    void loadChanges(Object array, int from, int count, ByteBuffer now, ByteBuffer before) {
-        int firstByte = now.mismatch(before);
-        if (firstByte < 0) {
-            return;
-        }
-        int first = firstByte / bytes;
-        switch (this) {
-            case BOOLEAN -> Changes.load((boolean[]) array, from, first, count, now, before);
-            case BYTE -> Changes.load((byte[]) array, from, first, count, now, before);
-            case CHAR -> Changes.load((char[]) array, from, first, count, now, before);
-            case SHORT -> Changes.load((short[]) array, from, first, count, now, before);
-            case INT -> Changes.load((int[]) array, from, first, count, now, before);
-            case LONG -> Changes.load((long[]) array, from, first, count, now, before);
-            case FLOAT -> Changes.load((float[]) array, from, first, count, now, before);
-            case DOUBLE -> Changes.load((double[]) array, from, first, count, now, before);
-            default -> throw new AssertionError(this);
-        }
-    }
 }

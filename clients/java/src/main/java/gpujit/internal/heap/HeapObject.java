@@ -98,7 +98,7 @@ public final class HeapObject {
     /** Copies to the JVM the elements whose bits differ from the snapshot's. */
     void loadChanges() {
         forEachPiece(0, length,
-                (piece, from, count, bytes) -> type.loadChanges(object, from, count, bytes, snapshot[piece]));
+                (piece, from, count, bytes) -> new Changes(type, object).load(from, bytes, snapshot[piece]));
     }
 
     /** Copies to the JVM a range that is known to have been written, less any of it beyond the array's end. */

@@ -66,6 +66,30 @@ class HeapObjectTest {
         assertTrue(Objects.deepEquals(expected, array));
     }
 
+    @ParameterizedTest
+    @MethodSource("elementTypes")
+    void sparesTheFewUnchangedElementsOfAChangedStretch(Class<?> elementType) {
+        Object array = Array.newInstance(elementType, LENGTH);
+        int bytes = ElementType.of(array).bytes();
+        InlineImage image = imageFor(array);
+        HeapObject placed = new HeapObject(array, image, 0);
+        placed.storeWithSnapshot(snapshots);
+
+        // Another thread sets the elements that the device leaves at zero, so writing one back would show.
+        Object expected = Array.newInstance(elementType, LENGTH);
+        Object one = oneBit(elementType);
+        for (int index = 0; index < LENGTH; index++) {
+            System.arraycopy(one, 0, expected, index, 1);
+            if (index % 5001 == 0) {
+                System.arraycopy(one, 0, array, index, 1);
+            } else {
+                image.bytes()[ELEMENTS + index * bytes] = 1;
+            }
+        }
+        placed.loadChanges();
+        assertTrue(Objects.deepEquals(expected, array));
+    }
+
     @Test
     void copiesAcrossTheWindowsOfALargeSegment(@TempDir Path folder) throws IOException {
         // The file is sparse, so only the pages around the two boundaries exist.
