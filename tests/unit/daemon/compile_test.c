@@ -150,7 +150,7 @@ static uint64_t spills_with_cap(uint64_t cap) {
     call(client);
     given_class kernels = sample_class(KERNELS);
     put_class(client, kernels);
-    begin_compile(client, (kernel_name){"collatz", "([II)V", "50", 1}, &kernels, 1);
+    begin_compile(client, (kernel_name){"crowded", "([II)V", "50", 1}, &kernels, 1);
     return number_in(call(client), "spills");
 }
 

@@ -137,7 +137,7 @@ static json_int_t spills_of(outcome result) {
 }
 
 Test(gpuctl, compile_caps_the_registers_by_option_or_environment) {
-    const char *method = "sample.Kernels.collatz";
+    const char *method = "sample.Kernels.crowded";
     setenv("GPUJIT_CHECK", "1", true);
     json_int_t uncapped = spills_of(COMPILE("--json", method));
     json_int_t capped = spills_of(COMPILE("--json", "--max-registers", "0", method));

@@ -38,12 +38,26 @@ final class Kernels {
         chosen[i] = small[i];
     }
 
-    static void collatz(int[] steps, int i) {
-        int count = 0;
-        for (long n = i + 1; n != 1; count++) {
-            n = (n & 1) == 0 ? n >> 1 : 3 * n + 1;
+    static void crowded(int[] data, int i) {
+        int a = data[i];
+        int b = data[i + 1];
+        int c = data[i + 2];
+        int d = data[i + 3];
+        int e = data[i + 4];
+        int f = data[i + 5];
+        int g = data[i + 6];
+        int h = data[i + 7];
+        for (int round = 0; round < data.length; round++) {
+            a += b * c;
+            b += c * d;
+            c += d * e;
+            d += e * f;
+            e += f * g;
+            f += g * h;
+            g += h * a;
+            h += a * b;
         }
-        steps[i] = count;
+        data[i] = a;
     }
 
     static void clear(int[] out, int i) {
