@@ -13,17 +13,26 @@ import java.util.WeakHashMap;
  *
  * <p>Reading a trace costs far more than anything else in a resume, and grows with the caller's depth. So an exception
  * that begins in an interpreted frame names only those frames, and gains the resumer's callers if it escapes.
+ * One that is both thrown and caught inside a native call is never seen here, and goes on naming the interpreter.
  */
 final class StackTraces {
     private static final String PACKAGE = StackTraces.class.getPackageName();
 
-    /** Weak, because a loop may throw and catch without end. */
-    private final Set<Throwable> withoutCallers = Collections.newSetFromMap(new WeakHashMap<>(2));
+    // The exceptions that lack callers. A loop may throw and catch without end, so earlier ones are held weakly;
+    // most items have only one, and are spared the cost of that.
+    private Throwable latest;
+    private Set<Throwable> earlier = Set.of();
 
     /** Sets the trace of an exception that the frame's current instruction has just created. */
     Throwable replace(Throwable exception, Activation frame) {
         exception.setStackTrace(interpreted(frame).toArray(StackTraceElement[]::new));
-        withoutCallers.add(exception);
+        if (latest != null) {
+            if (earlier.isEmpty()) {
+                earlier = Collections.newSetFromMap(new WeakHashMap<>());
+            }
+            earlier.add(latest);
+        }
+        latest = exception;
         return exception;
     }
 
@@ -37,7 +46,7 @@ final class StackTraces {
 
     /** Completes the trace of an exception that is leaving the outermost frame. */
     void appendCallers(Throwable exception) {
-        if (withoutCallers.contains(exception)) {
+        if (exception == latest || earlier.contains(exception)) {
             List<StackTraceElement> here = Arrays.asList(new Throwable().getStackTrace());
             List<StackTraceElement> trace = new ArrayList<>(Arrays.asList(exception.getStackTrace()));
             trace.addAll(here.subList(indexOfResumer(here) + 1, here.size()));

@@ -69,6 +69,13 @@ class ResumerTest {
     }
 
     @Test
+    void anExceptionThatOutlastsAnotherNamesTheCallersToo() {
+        Frame start = frame("failTwice", "([I)V", 0, words(new int[0]));
+        Throwable escaped = assertThrows(ArrayIndexOutOfBoundsException.class, () -> resumer.resume(List.of(start)));
+        assertEquals(ResumerTest.class.getName(), escaped.getStackTrace()[1].getClassName());
+    }
+
+    @Test
     void anOlderExceptionKeepsItsTrace() {
         RuntimeException older = new IllegalStateException();
         StackTraceElement[] trace = older.getStackTrace();

@@ -31,6 +31,18 @@ public final class NestedSamples {
         throw exception;
     }
 
+    public static void failTwice(int[] empty) {
+        try {
+            empty[0]++;
+        } finally {
+            try {
+                empty[1]++;
+            } catch (ArrayIndexOutOfBoundsException e) {
+                empty = null;
+            }
+        }
+    }
+
     public static void countFailure(int[] failures, int index) {
         try {
             failures[index]++;
