@@ -31,7 +31,7 @@ final class Expressions {
         if (!uniform && dice.percent(10)) {
             return new Expressions(dice, program, scope, true).of(type, depth);
         }
-        if (dice.percent(scope.isInTry() ? 15 : 0) || dice.between(0, 300) == 0) {
+        if (dice.between(1, scope.isInTry() ? 6 : 150) == 1) {
             return mayFail(type, depth - 1);
         }
         if (!uniform && !program.helpers().isEmpty() && dice.percent(4)) {
@@ -103,7 +103,7 @@ final class Expressions {
     }
 
     /** An expression with a check that fails for some work items. */
-    private String mayFail(Primitive type, int depth) {
+    String mayFail(Primitive type, int depth) {
         Program.Input input = dice.pick(program.inputs());
         String item = uniform ? "small * 4" : "i";
         return switch (dice.between(0, 5)) {

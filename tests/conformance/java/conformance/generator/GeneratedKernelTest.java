@@ -29,7 +29,7 @@ class GeneratedKernelTest {
     Stream<DynamicTest> generatedKernels(@TempDir Path folder) {
         long end = FIRST_SEED + COUNT;
         return LongStream.iterate(FIRST_SEED, start -> start < end, start -> start + BATCH).boxed()
-                .flatMap(start -> batch(LongStream.range(start, Math.min(start + BATCH, end)).boxed().toList(), folder));
+                .flatMap(start -> batch(start, Math.min(start + BATCH, end), folder));
     }
 
     @Test
@@ -38,7 +38,8 @@ class GeneratedKernelTest {
         assertNotEquals(KernelGenerator.source(7).lines().count(), KernelGenerator.source(8).lines().count());
     }
 
-    private static Stream<DynamicTest> batch(List<Long> seeds, Path folder) {
+    private static Stream<DynamicTest> batch(long start, long end, Path folder) {
+        List<Long> seeds = LongStream.range(start, end).boxed().toList();
         ClassLoader loader = Javac.compile(
                 seeds.stream().collect(Collectors.toMap(KernelGenerator::className, KernelGenerator::source)), folder);
         return seeds.stream().map(seed -> dynamicTest("seed " + seed, () -> run(seed, loader)));

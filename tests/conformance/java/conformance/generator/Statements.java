@@ -59,11 +59,11 @@ final class Statements {
             swap(scope);
         } else if (choice < 60) {
             jump(scope);
-        } else if (choice < 75) {
+        } else if (choice < 73) {
             conditional(scope);
-        } else if (choice < 89 && scope.loops().size() < MAX_LOOP_DEPTH) {
+        } else if (choice < 87 && scope.loops().size() < MAX_LOOP_DEPTH) {
             loop(scope);
-        } else if (choice < 95) {
+        } else if (choice < 93) {
             switchStatement(scope);
         } else {
             tryStatement(scope);
@@ -189,7 +189,11 @@ final class Statements {
     /** The handler notes the exception, which is how the test knows that the item had to leave the device. */
     private void tryStatement(Scope scope) {
         text.open("try");
-        block(scope.inTry());
+        Scope guarded = scope.inTry();
+        block(guarded);
+        Variable target = dice.pick(guarded.variables(Role.LOCAL));
+        text.line("%s %s %s;", target.name(), assignmentOperator(target.type()),
+                expressions(guarded, target.uniform()).mayFail(target.type(), 1));
         text.reopen("catch (" + dice.pick("RuntimeException", "RuntimeException", "IndexOutOfBoundsException") + " "
                 + "e" + scope.depth() + ")");
         text.line("note(caught, i, e%d);", scope.depth());

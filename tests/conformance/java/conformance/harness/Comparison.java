@@ -25,7 +25,8 @@ final class Comparison {
             Object actual = device.tracked().get(number).array();
             if (expected.array() instanceof Throwable[] exceptions) {
                 for (int item = 0; item < exceptions.length; item++) {
-                    assertSameException(exceptions[item], ((Throwable[]) actual)[item], "Caught by item " + item);
+                    assertSameException(
+                            exceptions[item], ((Throwable[]) actual)[item], "Caught by item " + item, false);
                 }
             } else if (!Objects.deepEquals(expected.array(), actual)) {
                 fail(describeDifference(expected, actual));
@@ -37,7 +38,7 @@ final class Comparison {
     static void assertSameEscapes(JvmRun jvm, Throwable thrown) {
         List<Throwable> escapes = new ArrayList<>(jvm.escapes());
         Throwable lowest = escapes.isEmpty() ? null : escapes.remove(0);
-        assertSameException(lowest, thrown, "Thrown by the call");
+        assertSameException(lowest, thrown, "Thrown by the call", true);
         if (lowest == null) {
             return;
         }
@@ -50,11 +51,11 @@ final class Comparison {
         assertTrue(atLeast <= suppressed.length && suppressed.length <= expected.size(),
                 "Suppressed " + suppressed.length + " exceptions of " + expected.size());
         for (int i = 0; i < suppressed.length; i++) {
-            assertSameException(expected.get(i), suppressed[i], "Suppressed exception " + i);
+            assertSameException(expected.get(i), suppressed[i], "Suppressed exception " + i, true);
         }
     }
 
-    private static void assertSameException(Throwable expected, Throwable actual, String role) {
+    private static void assertSameException(Throwable expected, Throwable actual, String role, boolean escaped) {
         if (expected == null) {
             if (actual != null) {
                 fail(role + ", and not on the JVM: " + actual, actual);
@@ -62,13 +63,29 @@ final class Comparison {
             return;
         }
         assertNotNull(actual, () -> role + " on the JVM only: " + expected);
-        if (expected.getClass() != actual.getClass() || !Objects.equals(expected.getMessage(), actual.getMessage())) {
+        if (expected.getClass() != actual.getClass() || !haveSameMessage(expected, actual)) {
             fail(role + ": expected " + expected + " but was " + actual, actual);
         }
         List<String> lines = JvmRun.kernelFrames(expected).stream().map(Comparison::sourceLine).toList();
-        assertEquals(lines,
-                Arrays.stream(actual.getStackTrace()).limit(lines.size()).map(Comparison::sourceLine).toList(), role);
-        assertSameException(expected.getCause(), actual.getCause(), role + ", as its cause");
+        List<String> actualLines =
+                Arrays.stream(actual.getStackTrace()).limit(lines.size()).map(Comparison::sourceLine).toList();
+        // If a method that a resumed frame called both throws and catches, the sidecar never sees the exception, and
+        // its trace shows the sidecar where that frame should be.
+        int depth = (int) actualLines.stream().takeWhile(line -> !line.startsWith("gpujit.")).count();
+        if (!escaped && depth > 0 && depth < actualLines.size()) {
+            assertEquals(lines.subList(0, depth), actualLines.subList(0, depth), role);
+        } else {
+            assertEquals(lines, actualLines, role);
+        }
+        assertSameException(expected.getCause(), actual.getCause(), role + ", as its cause", escaped);
+    }
+
+    /** HotSpot's interpreter sometimes fuses {@code iload} with {@code caload}, and then cannot describe a null. */
+    private static boolean haveSameMessage(Throwable expected, Throwable actual) {
+        String known = expected.getMessage() != null ? expected.getMessage() : actual.getMessage();
+        boolean oneIsSilent = expected.getMessage() == null || actual.getMessage() == null;
+        return Objects.equals(expected.getMessage(), actual.getMessage())
+                || oneIsSilent && known.startsWith("Cannot load from char array");
     }
 
     private static String sourceLine(StackTraceElement frame) {

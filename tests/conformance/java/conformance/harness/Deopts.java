@@ -71,9 +71,10 @@ public final class Deopts {
                 .reduce("", String::concat);
     }
 
-    /** No record stops inside the JDK, so a check that fails there is reported as the call. */
+    /** No record stops inside the JDK, so what it throws itself, such as an overflow, is reported as the call. */
     private static String reasonForFailure(JvmRun jvm, int item) {
         Throwable failure = jvm.firstFailure(item);
-        return "java.base".equals(failure.getStackTrace()[0].getModuleName()) ? "call" : CHECKS.get(failure.getClass());
+        boolean inJdk = "java.base".equals(failure.getStackTrace()[0].getModuleName());
+        return inJdk && !"/ by zero".equals(failure.getMessage()) ? "call" : CHECKS.get(failure.getClass());
     }
 }
