@@ -1,7 +1,5 @@
 #include "compiler/support/vector.h"
 
-#include <string.h>
-
 void *vector_grow(arena *memory, void *items, uint32_t count, uint32_t *capacity, uint32_t wanted,
                   size_t size) {
     *capacity = wanted > *capacity * 2 ? wanted + 1 : *capacity * 2;
@@ -15,10 +13,4 @@ uint32_t id_vector_find(const id_vector *ids, uint32_t id) {
         position++;
     }
     return position;
-}
-
-void id_vector_remove_at(id_vector *ids, uint32_t position) {
-    ids->count--;
-    memmove(&ids->items[position], &ids->items[position + 1],
-            (ids->count - position) * sizeof *ids->items);
 }

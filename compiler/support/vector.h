@@ -5,6 +5,7 @@
 #include "compiler/support/arena.h"
 
 #include <stdint.h>
+#include <string.h>
 
 #define VECTOR(type)                                                                               \
     struct {                                                                                       \
@@ -38,11 +39,23 @@ void *vector_grow(arena *memory, void *items, uint32_t count, uint32_t *capacity
 
 /* Declares `item` as a pointer to each item in turn. The vector must not grow meanwhile. */
 #define for_each(item, vector)                                                                     \
-    for (__typeof__((vector)->items) item = (vector)->items;                                       \
+    for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+/* Declares `item` as a copy of each item in turn, those pushed meanwhile included. */
+#define for_each_value(item, vector)                                                               \
+    for (uint32_t item##_index = 0, item##_left = 0;                                               \
+         !item##_left && item##_index < (vector)->count; item##_index++)                           \
+        for (__typeof__ (*(vector)->items)(item) =                                                 \
+                 (item##_left = 1, (vector)->items[item##_index]);                                 \
+             item##_left; item##_left = 0)
+
+#define vector_remove_at(vector, position)                                                         \
+    ((vector)->count--,                                                                            \
+     memmove(&(vector)->items[position], &(vector)->items[(position) + 1],                         \
+             ((vector)->count - (position)) * sizeof(__typeof__(*(vector)->items))))
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 /* The position of `id`, or the vector's count if it is absent. */
 uint32_t id_vector_find(const id_vector *ids, uint32_t id);
-void id_vector_remove_at(id_vector *ids, uint32_t position);

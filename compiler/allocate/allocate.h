@@ -1,0 +1,22 @@
+/* Register allocation on SSA form, one bank at a time, each along its own graph. */
+#pragma once
+
+#include "compiler/machine/machine.h"
+
+/* Caps each bank at `max_registers` in all, or at its minimum. Zero leaves them whole. */
+void limit_registers(machine_function *function, uint32_t max_registers);
+
+/* Gives every value a location, and replaces the phis by moves. It runs the three stages below. */
+void allocate_registers(machine_function *function);
+
+/* Adds slots and moves until no point has more values in registers than the bank has room for. */
+void spill(machine_function *function, unsigned bank);
+
+/* Numbers the bank's registers or its slots. Returns how many it took. */
+uint32_t assign_locations(machine_function *function, unsigned bank, storage where);
+
+/* Appends to each predecessor the moves that the bank's phis stand for. */
+void resolve_phis(machine_function *function, unsigned bank);
+
+/* Adds these phis, listed by block, but for those that only pass one register value around. */
+void add_needed_phis(machine_function *function, phi_vector *phis);

@@ -1,0 +1,25 @@
+/* What a kernel does to memory: which accesses may meet, and what has to be copied. */
+#pragma once
+
+#include "compiler/compiler.h"
+#include "compiler/ir/ir.h"
+
+/* A set of arrays. Arguments are told apart; any other reference may be any array of its class. */
+typedef struct array_set {
+    uint64_t arguments[4];
+    uint16_t classes;          /* of all members */
+    uint16_t indirect_classes; /* of those that are not arguments */
+} array_set;
+
+/* Both take a load or a store. */
+void array_set_add(array_set *set, const ir_node *access);
+bool array_set_may_hold(const array_set *set, const ir_node *access);
+
+/* The arrays that the blocks from `first` to `last` may store to. */
+array_set stored_arrays(const ir_function *function, const ir_block *first, const ir_block *last);
+
+/* By block index: whether a work item may have stored anything when it enters the block. */
+bool *blocks_after_stores(const ir_function *function);
+
+/* What the work items may do to the array in this argument. */
+array_access classify_access(const ir_function *function, uint32_t argument, uint32_t dimensions);

@@ -1,0 +1,209 @@
+/* The pipeline. docs/compiler.md walks through it. */
+#include "compiler/compiler.h"
+
+#include "compiler/allocate/allocate.h"
+#include "compiler/allocate/checker.h"
+#include "compiler/analysis/control_dependence.h"
+#include "compiler/analysis/divergence.h"
+#include "compiler/analysis/memory.h"
+#include "compiler/build/build.h"
+#include "compiler/ir/clone.h"
+#include "compiler/ir/text.h"
+#include "compiler/ir/verify.h"
+#include "compiler/lower/lower.h"
+#include "compiler/optimise/passes.h"
+#include "compiler/target.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_SCRATCH_BYTES = 1 << 30,
+    MAX_KERNEL_BYTES = 1 << 28
+};
+
+typedef struct compilation {
+    const compile_request *request;
+    compile_error *error; /* once it is set, the remaining stages do nothing */
+    compiled_kernel *kernel;
+    arena memory;
+    text listing;
+    code_buffer code;
+    site_table sites;
+} compilation;
+
+static bool has_failed(const compilation *self) {
+    return self->error->status != COMPILE_OK;
+}
+
+static void verify_after(compilation *self, const char *pass, const ir_function *function) {
+    compile_error fault;
+    if (self->request->check && !ir_verify(function, &fault)) {
+        compile_fail(self->error, fault.status, "after %s: %s", pass, fault.message);
+    }
+}
+
+/* Runs a pass whose first argument is `function`. */
+#define RUN(pass, ...)                                                                             \
+    do {                                                                                           \
+        if (!has_failed(self)) {                                                                   \
+            pass(__VA_ARGS__);                                                                     \
+            verify_after(self, #pass, function);                                                   \
+        }                                                                                          \
+    } while (0)
+
+static void optimise(compilation *self, ir_function *function) {
+    RUN(relax_frame_states, function);
+    RUN(simplify, function);
+    RUN(merge_blocks, function);
+    if (self->request->listing == LISTING_DOT && !has_failed(self)) {
+        control_dependence graph = find_control_dependence(function);
+        text_append(&self->listing, "%s", control_dependence_dot(&graph));
+    }
+    RUN(lower_control, function);
+    RUN(flatten_branches, function);
+    RUN(simplify, function);
+    RUN(unroll_loops, function);
+    RUN(hoist_invariants, function);
+    RUN(apply_ranges, function);
+    RUN(relax_frame_states, function);
+    RUN(flatten_branches, function);
+}
+
+static ir_function *vectorise(compilation *self, ir_function *function, bool optimistic) {
+    const target *machine = self->request->target;
+    if (optimistic) {
+        RUN(speculate, function);
+    }
+    RUN(close_loops, function);
+    RUN(analyse_divergence, function);
+    if (has_failed(self)) {
+        return function;
+    }
+    if (self->request->listing == LISTING_IR && !optimistic) {
+        text_append(&self->listing, "%s", ir_print(function));
+    }
+    function = linearise(function, machine->choose_lanes(function, optimistic), optimistic);
+    verify_after(self, "linearise", function);
+    RUN(simplify, function);
+    RUN(analyse_divergence, function);
+    RUN(scalarise_tests, function);
+    RUN(lower_arithmetic, function, machine->has_instruction);
+    RUN(simplify, function);
+    RUN(merge_blocks, function);
+    RUN(hoist_invariants, function);
+    RUN(analyse_divergence, function);
+    return function;
+}
+
+static void count_registers(uint32_t *most, const machine_function *code, unsigned bank) {
+    uint32_t used = code->usage[bank].registers + code->banks[bank].reserved;
+    *most = used > *most ? used : *most;
+}
+
+static void compile_version(compilation *self, ir_function *function, bool optimistic) {
+    const target *machine = self->request->target;
+    compiled_kernel *kernel = self->kernel;
+    function = vectorise(self, function, optimistic);
+    if (has_failed(self)) {
+        return;
+    }
+    machine_function *code = machine_function_make(&self->memory, machine->banks);
+    machine->select(function, code, &self->sites);
+    limit_registers(code, self->request->max_registers);
+    allocation_checker *checker = self->request->check ? checker_snapshot(code) : NULL;
+    allocate_registers(code);
+    if (checker && !check_allocation(checker, self->error)) {
+        return;
+    }
+    kernel_version *version = optimistic ? &kernel->optimistic : &kernel->exact;
+    version->lanes = function->lanes;
+    machine->encode(code, optimistic ? "optimistic" : "exact", &self->code, &version->entry,
+                    self->error);
+    count_registers(&kernel->vector_registers, code, BANK_VECTOR);
+    count_registers(&kernel->scalar_registers, code, BANK_SCALAR);
+    kernel->spills += code->usage[BANK_VECTOR].spills + code->usage[BANK_SCALAR].spills;
+}
+
+static void report_accesses(compilation *self, const ir_function *function) {
+    compiled_kernel *kernel = self->kernel;
+    kernel_argument *arguments =
+        arena_copy(&kernel->memory, kernel->arguments, kernel->argument_count * sizeof *arguments);
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        if (arguments[i].fact.class_id != HEAP_NULL) {
+            arguments[i].access =
+                classify_access(function, arguments[i].fact.same_as, self->request->dimensions);
+        }
+    }
+    kernel->arguments = arguments;
+}
+
+static void package(compilation *self) {
+    compiled_kernel *kernel = self->kernel;
+    kernel->code = arena_copy(&kernel->memory, self->code.bytes.items, self->code.bytes.count);
+    kernel->code_bytes = self->code.bytes.count;
+    kernel->sites = self->sites.sites.items;
+    kernel->site_count = self->sites.sites.count;
+    kernel->max_record_bytes = self->sites.max_record_bytes;
+    if (self->request->listing != LISTING_NONE) {
+        kernel->listing = arena_string(&kernel->memory, text_string(&self->listing));
+    }
+}
+
+static void compile(void *context) {
+    compilation *self = context;
+    self->kernel->memory.on_exhausted = self->memory.on_exhausted;
+    ir_function *function = build_function(&self->memory, self->request, self->kernel, self->error);
+    if (!function) {
+        return;
+    }
+    verify_after(self, "build_function", function);
+    optimise(self, function);
+    if (has_failed(self)) {
+        return;
+    }
+    report_accesses(self, function);
+    compile_version(self, clone_function(function), true);
+    compile_version(self, function, false);
+    package(self);
+}
+
+compiled_kernel *compile_kernel(const compile_request *request, compile_error *error) {
+    *error = (compile_error){COMPILE_OK, ""};
+    compilation self = {request, error, calloc(1, sizeof(compiled_kernel)),
+                        .memory = arena_make(MAX_SCRATCH_BYTES)};
+    if (self.kernel) {
+        self.kernel->memory = arena_make(MAX_KERNEL_BYTES);
+        self.listing.memory = &self.memory;
+        self.code.memory = &self.memory;
+        self.code.listing = request->listing == LISTING_ASM ? &self.listing : NULL;
+        self.sites = site_table_make(&self.kernel->memory, &self.memory);
+    }
+    if (!self.kernel || !arena_try(&self.memory, compile, &self)) {
+        compile_fail(error, COMPILE_TOO_LARGE,
+                     "%s.%s needs more memory than a compilation may have",
+                     request->kernel_class->name, request->method_name);
+    }
+    arena_release(&self.memory);
+    if (has_failed(&self)) {
+        compiled_kernel_free(self.kernel);
+        return NULL;
+    }
+    self.kernel->memory.on_exhausted = NULL;
+    return self.kernel;
+}
+
+void compiled_kernel_free(compiled_kernel *kernel) {
+    if (kernel) {
+        arena_release(&kernel->memory);
+        free(kernel);
+    }
+}
+
+const char *array_access_name(array_access access) {
+    static const char *const names[] = {
+#define X(name, text) text,
+        ARRAY_ACCESSES(X)
+#undef X
+    };
+    return names[access];
+}

@@ -1,0 +1,149 @@
+/* The IR's types and operations.
+ *
+ * Arithmetic is total: it never traps, so it may be moved anywhere and may run in lanes that hold
+ * junk. Where Java would throw, a guard comes first and the operation's own result is arbitrary. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Name, text, size in bytes, and the letter that the JVM computes it as. */
+#define IR_TYPES(X)                                                                                \
+    X(VOID, "void", 0, 0)                                                                          \
+    X(BOOL, "bool", 4, 0)                                                                          \
+    X(I32, "i32", 4, 'I')                                                                          \
+    X(I64, "i64", 8, 'J')                                                                          \
+    X(F32, "f32", 4, 'F')                                                                          \
+    X(F64, "f64", 8, 'D')                                                                          \
+    X(REF, "ref", 4, 'L')
+
+typedef enum ir_type {
+#define X(name, text, bytes, letter) TYPE_##name,
+    IR_TYPES(X)
+#undef X
+    TYPE_COUNT
+} ir_type;
+
+typedef enum operation_flag {
+    IS_LEAF = 1 << 0, /* belongs to no block, and is available in all */
+    IS_PURE = 1 << 1, /* depends on its inputs alone */
+    IS_COMMUTATIVE = 1 << 2,
+    IS_COSTLY = 1 << 3,  /* not worth computing in case it is needed */
+    HAS_EFFECT = 1 << 4, /* stays even if unused */
+    HAS_STATE = 1 << 5,  /* has a site, and the words of its frames as further inputs */
+    HAS_ARRAY = 1 << 6,  /* `immediate` is the array's heap_class */
+    IS_TERMINATOR = 1 << 7,
+} operation_flag;
+
+/* Name, text, signature and flags. A signature is the result, a colon, then the inputs:
+ *   v void   b bool   i i32   r ref   e the array's element
+ *   T any type   N a number   Z an integer   L an integer or bool   F floating point
+ * A capital stands for the same type throughout. `n` is any number, and `*` repeats. */
+#define IR_OPERATIONS(X)                                                                           \
+    X(CONSTANT, "constant", "T:", IS_LEAF)                                                         \
+    X(UNDEFINED, "undefined", "T:", IS_LEAF) /* of type void: a dead word in a frame */            \
+    X(ARGUMENT, "argument", "T:", IS_LEAF)                                                         \
+    X(ITEM_X, "item_x", "i:", IS_LEAF)                                                             \
+    X(ITEM_Y, "item_y", "i:", IS_LEAF)                                                             \
+    X(GROUP_X, "group_x", "i:", IS_LEAF) /* the x of the group's first work item */                \
+    X(PHI, "phi", "T:T*", 0)                                                                       \
+    X(ADD, "add", "N:NN", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(SUB, "sub", "N:NN", IS_PURE)                                                                 \
+    X(MUL, "mul", "N:NN", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(MUL_HIGH, "mul_high", "i:ii", IS_PURE | IS_COMMUTATIVE)                                      \
+    X(DIV, "div", "N:NN", IS_PURE | IS_COSTLY)                                                     \
+    X(REM, "rem", "F:FF", IS_PURE | IS_COSTLY)                                                     \
+    X(MIN, "min", "N:NN", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(MAX, "max", "N:NN", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(AND, "and", "L:LL", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(OR, "or", "L:LL", IS_PURE | IS_COMMUTATIVE)                                                  \
+    X(XOR, "xor", "L:LL", IS_PURE | IS_COMMUTATIVE)                                                \
+    X(NOT, "not", "b:b", IS_PURE)                                                                  \
+    X(SHL, "shl", "Z:ZZ", IS_PURE) /* arbitrary if the count is not below the width */             \
+    X(SHR, "shr", "Z:ZZ", IS_PURE)                                                                 \
+    X(USHR, "ushr", "Z:ZZ", IS_PURE)                                                               \
+    X(BIT_COUNT, "bit_count", "Z:Z", IS_PURE)                                                      \
+    X(NEG, "neg", "F:F", IS_PURE)                                                                  \
+    X(ABS, "abs", "F:F", IS_PURE)                                                                  \
+    X(SQRT, "sqrt", "F:F", IS_PURE | IS_COSTLY)                                                    \
+    X(FLOOR, "floor", "F:F", IS_PURE)                                                              \
+    X(CEIL, "ceil", "F:F", IS_PURE)                                                                \
+    X(RINT, "rint", "F:F", IS_PURE)                                                                \
+    X(FMA, "fma", "F:FFF", IS_PURE)                                                                \
+    X(CONVERT, "convert", "N:n", IS_PURE)   /* as Java's casts do */                               \
+    X(TRUNCATE, "truncate", "i:F", IS_PURE) /* arbitrary if out of range */                        \
+    X(BITCAST, "bitcast", "N:n", IS_PURE)                                                          \
+    X(EQ, "eq", "b:TT", IS_PURE | IS_COMMUTATIVE) /* comparisons with NaN are false */             \
+    X(LT, "lt", "b:NN", IS_PURE)                                                                   \
+    X(LE, "le", "b:FF", IS_PURE)                                                                   \
+    X(ULT, "ult", "b:ZZ", IS_PURE)                                                                 \
+    X(SELECT, "select", "T:bTT", IS_PURE)                                                          \
+    X(LENGTH, "length", "i:r", IS_PURE) /* zero for null */                                        \
+    X(CLASS_OF, "class_of", "i:r", IS_PURE)                                                        \
+    X(LOAD, "load", "e:rib", HAS_ARRAY) /* array, index, mask */                                   \
+    X(STORE, "store", "v:ribe", HAS_ARRAY | HAS_EFFECT)                                            \
+    X(GUARD, "guard", "v:b", HAS_EFFECT | HAS_STATE) /* deoptimizes if false */                    \
+    X(ASSUME, "assume", "v:b", HAS_EFFECT)           /* declines the whole group if false */       \
+    X(JUMP, "jump", "v:", IS_TERMINATOR)                                                           \
+    X(BRANCH, "branch", "v:b", IS_TERMINATOR) /* to the first successor if true */                 \
+    X(SWITCH, "switch", "v:i", IS_TERMINATOR) /* the default is the first successor */             \
+    X(RETURN, "return", "v:", IS_TERMINATOR)                                                       \
+    X(UNREACHABLE, "unreachable", "v:", IS_TERMINATOR) /* follows a guard that always fails */     \
+    /* The rest appear only after linearisation. */                                                \
+    X(LANE, "lane", "i:", IS_LEAF)                                                                 \
+    X(RANGE_START, "range_start", "i:", IS_LEAF)                                                   \
+    X(RANGE_END, "range_end", "i:", IS_LEAF)                                                       \
+    X(ANY, "any", "b:b", IS_PURE)                                                                  \
+    X(FIRST_LANE, "first_lane", "i:i", IS_PURE)                                                    \
+    X(CANCELLED, "cancelled", "b:", 0)                                                             \
+    X(PROGRESS, "progress", "v:i", HAS_EFFECT)         /* all work items below this x have run */  \
+    X(RECORD, "record", "v:b", HAS_EFFECT | HAS_STATE) /* writes these lanes' deopt record */
+
+typedef enum ir_operation {
+#define X(name, text, signature, flags) IR_##name,
+    IR_OPERATIONS(X)
+#undef X
+    IR_OPERATION_COUNT
+} ir_operation;
+
+/* The inputs of a load or a store. Until linearisation the mask is always true. */
+enum {
+    ELEMENT_ARRAY,
+    ELEMENT_INDEX,
+    ELEMENT_MASK,
+    ELEMENT_VALUE
+};
+
+typedef struct type_info {
+    const char *name;
+    uint8_t bytes;
+    char letter;
+} type_info;
+
+typedef struct operation_info {
+    const char *name;
+    const char *signature;
+    unsigned flags;
+} operation_info;
+
+extern const type_info ir_types[TYPE_COUNT];
+extern const operation_info ir_operations[IR_OPERATION_COUNT];
+
+/* The type that holds a Java value whose descriptor starts with `letter`. */
+ir_type ir_type_of_letter(char letter);
+
+static inline bool type_is_float(ir_type type) {
+    return type == TYPE_F32 || type == TYPE_F64;
+}
+
+static inline bool type_is_integer(ir_type type) {
+    return type == TYPE_I32 || type == TYPE_I64;
+}
+
+static inline bool type_is_wide(ir_type type) {
+    return ir_types[type].bytes == 8;
+}
+
+static inline unsigned type_bits(ir_type type) {
+    return ir_types[type].bytes * 8U;
+}

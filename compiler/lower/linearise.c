@@ -1,0 +1,392 @@
+/* Partial linearisation, after Moll and Hack, "Partial Control-Flow Linearization" (2018).
+ *
+ * Blocks are copied in order. A branch sends lanes to wait at its successors, and control then goes
+ * to the earliest block where any wait. A uniform branch stays a branch, and each side has its own
+ * list of waiting lanes, which is the paper's deferral relation. The order of blocks guarantees
+ * that a definition still dominates its uses.
+ *
+ * It departs from the paper in three ways. Masks and phi values travel in the same lists, so SSA
+ * form needs no repair. A divergent loop needs no rewriting first: its exits just keep waiting
+ * across the back edge. And **no block runs without an active lane**: each is skipped when its mask
+ * is empty, as is the rest of a block whose last lane deoptimizes. So scalar loads, stores and
+ * loops are as safe here as they were for one work item.
+ *
+ * A lane is in exactly one mask at a time, so one that returns or deoptimizes has only to leave the
+ * current mask. */
+#include "compiler/analysis/memory.h"
+#include "compiler/ir/clone.h"
+#include "compiler/ir/control_flow.h"
+#include "compiler/lower/lower.h"
+#include "compiler/lower/waiting.h"
+
+#include <assert.h>
+
+/* A place in the linear code where paths meet, each with its list. */
+typedef struct meeting {
+    ir_block *block;
+    waiting_lists lists;
+} meeting;
+
+/* What the linear code has for one block of the source. */
+typedef struct counterpart {
+    meeting test; /* for paths on which its mask may be empty */
+    meeting body;
+    const ir_block *same_lanes_as; /* a dominator, all of whose lanes come here together */
+    ir_node *final_mask;
+    ir_block *loop_header;
+    const waiting *at_loop_header;
+} counterpart;
+
+typedef struct lineariser {
+    const ir_function *source;
+    ir_builder at;
+    node_map map;
+    counterpart *counterparts;
+    ir_block *group_done;
+    ir_node *mask;
+    const waiting *others; /* the lanes that are not in `mask` */
+    bool may_decline;      /* optimistic, and no store comes earlier */
+} lineariser;
+
+static bool is_bare_return(const ir_block *block) {
+    return block->index > 0 && block->nodes.count == 0 && block->terminator->operation == IR_RETURN;
+}
+
+static bool may_deoptimize(const ir_block *block, bool may_decline) {
+    for_each_value (node, &block->nodes) {
+        may_decline &= node->operation != IR_STORE;
+        if (node->operation == IR_GUARD && !may_decline) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The furthest block that lanes go to from this one; past all blocks if they finish. */
+static uint32_t furthest_successor(const ir_block *block) {
+    uint32_t furthest = block->successors.count ? 0 : UINT32_MAX;
+    for_each_value (successor, &block->successors) {
+        uint32_t index = is_bare_return(successor) ? UINT32_MAX : successor->index;
+        furthest = index > furthest ? index : furthest;
+    }
+    return furthest;
+}
+
+/* Whether no lane can have stored when `block` starts, given that none can before it in order. */
+static bool stays_quiet(const ir_function *source, const ir_block *block) {
+    return !is_loop_header(block) || !stored_arrays(source, block, block->loop->latch).classes;
+}
+
+/* A block has its dominator's lanes if none can leave the stretch between them. Knowing so saves
+ * merging masks and testing them, and keeps a full mask constant. */
+static void find_reconvergence(lineariser *self) {
+    const ir_function *source = self->source;
+    block_vector leaving = {0}; /* blocks that send lanes past the current one */
+    uint32_t last_loss = 0;     /* the latest block in which lanes may deoptimize */
+    bool may_decline = self->may_decline;
+    for_each_value (block, &source->blocks) {
+        while (leaving.count > 0 && furthest_successor(vector_last(&leaving)) <= block->index) {
+            leaving.count--;
+        }
+        const ir_block *above = is_loop_header(block) ? NULL : block->dominator;
+        while (above && above->loop != block->loop) {
+            above = above->dominator;
+        }
+        if (above && last_loss <= above->index &&
+            (leaving.count == 0 || vector_last(&leaving)->index < above->index)) {
+            self->counterparts[block->index].same_lanes_as = above;
+        }
+        may_decline = may_decline && stays_quiet(source, block);
+        last_loss = may_deoptimize(block, may_decline) ? block->index : last_loss;
+        may_decline = may_decline && !stored_arrays(source, block, block).classes;
+        if (!is_bare_return(block)) {
+            vector_push(source->memory, &leaving, block);
+        }
+    }
+}
+
+/* Ends `from` by going to the earliest block where lanes may wait. */
+static void go_on(lineariser *self, ir_block *from, const waiting *list) {
+    ir_function *function = self->at.function;
+    if (!list) {
+        ir_jump(function, from, self->group_done);
+        return;
+    }
+    counterpart *next = &self->counterparts[list->block->index];
+    meeting *place = list->occupied || next->same_lanes_as ? &next->body : &next->test;
+    if (!place->block) {
+        place->block = ir_block_make(function);
+    }
+    ir_jump(function, from, place->block);
+    vector_push(function->memory, &place->lists, list);
+}
+
+typedef struct two_ways {
+    ir_block *if_true;
+    ir_block *if_false;
+} two_ways;
+
+/* Each side gets a block of its own, so that no edge is critical. */
+static two_ways branch_on(lineariser *self, ir_node *condition) {
+    ir_function *function = self->at.function;
+    two_ways sides;
+    sides.if_true = ir_block_make(function);
+    sides.if_false = ir_block_make(function);
+    sides.if_true->cold = self->at.block->cold;
+    sides.if_false->cold = self->at.block->cold;
+    ir_branch(function, self->at.block, condition, sides.if_true, sides.if_false);
+    return sides;
+}
+
+static ir_node *active(lineariser *self, ir_node *condition) {
+    return emit_binary(&self->at, IR_AND, self->mask, condition);
+}
+
+static ir_node *any(lineariser *self, ir_node *mask) {
+    return emit_unary(&self->at, IR_ANY, mask);
+}
+
+/* Adds the lanes of `mask` to those that wait at `to`. */
+static const waiting *send(lineariser *self, const waiting *list, const ir_block *from,
+                           const ir_block *to, ir_node *mask) {
+    if (is_bare_return(to)) {
+        return list;
+    }
+    waiting entry = waiting_at(self->at.function, list, to);
+    uint32_t edge = block_position(&to->predecessors, from);
+    entry.occupied = mask == self->mask || (to->divergent_join && entry.occupied);
+    entry.values[0] =
+        to->divergent_join ? emit_binary(&self->at, IR_OR, entry.values[0], mask) : mask;
+    for (uint32_t i = 0; i < to->phis.count; i++) {
+        ir_node *value = mapped(&self->map, input(to->phis.items[i], edge));
+        ir_node **held = &entry.values[i + 1];
+        *held = to->divergent_join ? emit_select(&self->at, mask, value, *held) : value;
+    }
+    return waiting_with(self->at.function, list, entry);
+}
+
+static void assume(lineariser *self, ir_node *condition) {
+    emit_fixed(&self->at, IR_ASSUME, TYPE_VOID, condition);
+}
+
+static void poll_cancellation(lineariser *self) {
+    assume(self, emit_not(&self->at, emit_fixed(&self->at, IR_CANCELLED, TYPE_BOOL, NULL)));
+}
+
+/* The lanes that fail write a record and leave. The others rejoin the path on which none failed. */
+static void deoptimize_lanes(lineariser *self, const ir_node *guard, ir_node *some_fail,
+                             ir_node *failing) {
+    ir_function *function = self->at.function;
+    two_ways outcome = branch_on(self, some_fail);
+    self->at.block = outcome.if_true;
+    self->at.block->cold = true;
+    ir_node *record = clone_node(&self->map, guard);
+    ir_node *passes = input(record, 0);
+    record->operation = IR_RECORD;
+    record->inputs.items[0] = failing;
+    ir_append(function, self->at.block, record);
+    if (is_uniform(input(guard, 0))) {
+        go_on(self, self->at.block, self->others);
+        self->at.block = outcome.if_false;
+        return;
+    }
+    ir_node *survivors = active(self, passes);
+    two_ways some_survive = branch_on(self, any(self, survivors));
+    go_on(self, some_survive.if_false, self->others);
+    self->at.block = ir_block_make(function);
+    ir_node *mask = ir_add_phi(function, self->at.block, TYPE_BOOL);
+    ir_jump(function, outcome.if_false, self->at.block);
+    ir_add_input(function, mask, self->mask);
+    ir_jump(function, some_survive.if_true, self->at.block);
+    ir_add_input(function, mask, survivors);
+    self->mask = mask;
+}
+
+static void copy_check(lineariser *self, const ir_node *check) {
+    assert(self->may_decline || check->operation == IR_GUARD);
+    ir_node *fails = emit_not(&self->at, mapped(&self->map, input(check, 0)));
+    ir_node *failing = is_uniform(input(check, 0)) ? self->mask : active(self, fails);
+    ir_node *some_fail = is_uniform(input(check, 0)) ? fails : any(self, failing);
+    if (self->may_decline) {
+        assume(self, emit_not(&self->at, some_fail));
+    } else {
+        deoptimize_lanes(self, check, some_fail, failing);
+    }
+}
+
+static void copy_node(lineariser *self, const ir_node *node) {
+    if (node->operation == IR_GUARD || node->operation == IR_ASSUME) {
+        copy_check(self, node);
+        return;
+    }
+    ir_node *copy = clone_node(&self->map, node);
+    if (node_has(node, HAS_ARRAY)) {
+        copy->inputs.items[ELEMENT_MASK] = self->mask;
+    }
+    self->may_decline &= node->operation != IR_STORE;
+    ir_append(self->at.function, self->at.block, copy);
+}
+
+/* Makes the block's entry in the list a set of phis, for the back edge to complete. */
+static const waiting *carry_around(lineariser *self, const waiting *list, const ir_block *block) {
+    ir_function *function = self->at.function;
+    waiting entry = waiting_at(function, list, block);
+    if (entry.values[0]->block == self->at.block) {
+        return list;
+    }
+    for (uint32_t i = 0; i <= block->phis.count; i++) {
+        ir_node *phi = ir_add_phi(function, self->at.block, entry.values[i]->type);
+        ir_add_input(function, phi, entry.values[i]);
+        entry.values[i] = phi;
+    }
+    return waiting_with(function, list, entry);
+}
+
+static const waiting *open_loop(lineariser *self, const ir_loop *loop, const waiting *list) {
+    counterpart *header = &self->counterparts[loop->header->index];
+    header->loop_header = ir_block_make(self->at.function);
+    ir_jump(self->at.function, self->at.block, header->loop_header);
+    self->at.block = header->loop_header;
+    list = carry_around(self, list, loop->header);
+    for (uint32_t index = loop->header->index; loop->divergent && index < loop->latch->index;
+         index++) {
+        for_each_value (exit, &self->source->blocks.items[index]->successors) {
+            if (!loop_contains(loop, exit) && !is_bare_return(exit)) {
+                list = carry_around(self, list, exit);
+            }
+        }
+    }
+    header->at_loop_header = list;
+    return list;
+}
+
+static void close_loop(lineariser *self, const ir_loop *loop) {
+    const counterpart *header = &self->counterparts[loop->header->index];
+    const waiting *now = send(self, self->others, loop->latch, loop->header, self->mask);
+    for (const waiting *then = header->at_loop_header; then || now; then = then->next) {
+        assert(then && now && then->block == now->block);
+        bool is_carried = then->values[0]->block == header->loop_header;
+        for (uint32_t i = 0; is_carried && i <= then->block->phis.count; i++) {
+            ir_add_input(self->at.function, then->values[i], now->values[i]);
+        }
+        now = now->next;
+    }
+    poll_cancellation(self);
+    ir_jump(self->at.function, self->at.block, header->loop_header);
+}
+
+static void enter_block(lineariser *self, const ir_block *block) {
+    ir_function *function = self->at.function;
+    counterpart *here = &self->counterparts[block->index];
+    if (here->test.block) {
+        self->at.block = here->test.block;
+        waiting entry = *waiting_merge(function, self->at.block, here->test.lists);
+        two_ways has_lanes = branch_on(self, any(self, entry.values[0]));
+        entry.occupied = true;
+        go_on(self, has_lanes.if_true, arena_copy(function->memory, &entry, sizeof entry));
+        go_on(self, has_lanes.if_false, entry.next);
+    }
+    self->at.block = here->body.block;
+    const waiting *list = waiting_merge(function, self->at.block, here->body.lists);
+    if (is_loop_header(block)) {
+        list = open_loop(self, block->loop, list);
+    }
+    self->others = list->next;
+    self->mask = here->same_lanes_as ? self->counterparts[here->same_lanes_as->index].final_mask
+                                     : list->values[0];
+    for (uint32_t i = 0; i < block->phis.count; i++) {
+        self->map.copies[block->phis.items[i]->id] = list->values[i + 1];
+    }
+}
+
+static void leave_by_branch(lineariser *self, const ir_block *block) {
+    ir_block *const *targets = block->successors.items;
+    ir_node *condition = mapped(&self->map, input(block->terminator, 0));
+    if (is_uniform(block->terminator)) {
+        two_ways sides = branch_on(self, condition);
+        self->at.block = sides.if_true;
+        go_on(self, sides.if_true, send(self, self->others, block, targets[0], self->mask));
+        self->at.block = sides.if_false;
+        go_on(self, sides.if_false, send(self, self->others, block, targets[1], self->mask));
+        return;
+    }
+    const waiting *list = send(self, self->others, block, targets[0], active(self, condition));
+    list = send(self, list, block, targets[1], active(self, emit_not(&self->at, condition)));
+    go_on(self, self->at.block, list);
+}
+
+static void copy_block(lineariser *self, const ir_block *block) {
+    if (block->index > 0) {
+        enter_block(self, block);
+    }
+    self->may_decline = self->may_decline && stays_quiet(self->source, block);
+    for_each_value (node, &block->nodes) {
+        copy_node(self, node);
+    }
+    self->counterparts[block->index].final_mask = self->mask;
+    if (block->successors.count == 2) {
+        leave_by_branch(self, block);
+    } else if (block->successors.count == 0) {
+        go_on(self, self->at.block, self->others);
+    } else if (block->loop && block->loop->latch == block) {
+        close_loop(self, block->loop);
+    } else {
+        go_on(self, self->at.block,
+              send(self, self->others, block, block->successors.items[0], self->mask));
+    }
+}
+
+/* The loop over groups. It ends as it may be declined or cancelled: by a failed assumption. */
+static void build_group_loop(lineariser *self, ir_node *source_x, ir_node *source_group_x) {
+    ir_builder *at = &self->at;
+    ir_function *function = at->function;
+    ir_block *header = ir_block_make(function);
+    ir_node *first_x = ir_add_phi(function, header, TYPE_I32);
+    ir_jump(function, at->block, header);
+    ir_add_input(function, first_x, ir_leaf(function, IR_RANGE_START, TYPE_I32, 0));
+
+    at->block = header;
+    emit_fixed(at, IR_PROGRESS, TYPE_VOID, first_x);
+    ir_node *lane = ir_leaf(function, IR_LANE, TYPE_I32, 0);
+    ir_node *count = ir_constant(function, TYPE_I32, function->lanes);
+    ir_node *left = emit_binary(at, IR_SUB, ir_leaf(function, IR_RANGE_END, TYPE_I32, 0), first_x);
+    assume(self, emit_not(at, emit_with(at, IR_LT, left, self->may_decline ? function->lanes : 1)));
+    self->mask = ir_constant(function, TYPE_BOOL, true);
+    if (!self->may_decline) {
+        self->mask = emit_binary(at, IR_LT, lane, left);
+        count = emit_binary(at, IR_MIN, left, count);
+    }
+    self->map.copies[source_x->id] = emit_binary(at, IR_ADD, first_x, lane);
+    self->map.copies[source_group_x->id] = first_x;
+
+    self->group_done = ir_block_make(function);
+    at->block = self->group_done;
+    ir_add_input(function, first_x, emit_binary(at, IR_ADD, first_x, count));
+    poll_cancellation(self);
+    ir_jump(function, self->group_done, header);
+    at->block = header;
+}
+
+ir_function *linearise(ir_function *function, uint32_t lanes, bool optimistic) {
+    ir_node *item_x = ir_leaf(function, IR_ITEM_X, TYPE_I32, 0);
+    ir_node *group_x = ir_leaf(function, IR_GROUP_X, TYPE_I32, 0);
+    ir_function *linear = ir_function_make(function->memory);
+    linear->arguments = function->arguments;
+    linear->lanes = lanes;
+    lineariser self = {
+        .source = function,
+        .at = {linear, ir_block_make(linear), NULL},
+        .map = node_map_make(function, linear),
+        .counterparts = arena_array(function->memory, counterpart, function->blocks.count),
+        .may_decline = optimistic,
+    };
+    find_reconvergence(&self);
+    build_group_loop(&self, item_x, group_x);
+    for_each_value (block, &function->blocks) {
+        if (!is_bare_return(block)) {
+            copy_block(&self, block);
+        }
+    }
+    analyse_control_flow(linear);
+    return linear;
+}

@@ -1,0 +1,136 @@
+#include "compiler/machine/emitter.h"
+
+enum {
+    MAX_TIGHT_LOOP_BLOCKS = 48
+};
+
+static id_vector indices_of(arena *memory, const block_vector *blocks) {
+    id_vector indices = {0};
+    for_each_value (block, blocks) {
+        vector_push(memory, &indices, block->index);
+    }
+    return indices;
+}
+
+machine_emitter machine_emitter_make(machine_function *function, const ir_function *source) {
+    arena *memory = function->memory;
+    vector_reserve(memory, &function->blocks, source->blocks.count);
+    for_each_value (block, &source->blocks) {
+        const ir_loop *loop = block->loop;
+        machine_block counterpart = {
+            .edges[GRAPH_LINEAR] = {indices_of(memory, &block->predecessors),
+                                    indices_of(memory, &block->successors)},
+            .loop_depth = loop ? loop->depth : 0,
+            .loop_end = is_loop_header(block) ? loop->latch->index + 1 : 0,
+            .in_tight_loop = loop && !loop->has_children &&
+                             loop->latch->index - loop->header->index < MAX_TIGHT_LOOP_BLOCKS,
+            .cold = block->cold,
+        };
+        vector_push(memory, &function->blocks, counterpart);
+    }
+    return (machine_emitter){function, .pure = {memory, sizeof(machine_instruction)}};
+}
+
+static value_id define(machine_emitter *self, const ir_block *block, unsigned bank) {
+    value_id value = machine_value_make(self->function, bank, IN_REGISTER);
+    while (self->homes.count < value) {
+        vector_push(self->function->memory, &self->homes, NULL);
+    }
+    vector_push(self->function->memory, &self->homes, block);
+    return value;
+}
+
+static machine_instruction *append(machine_emitter *self, const ir_block *block,
+                                   machine_instruction instruction) {
+    arena *memory = self->function->memory;
+    machine_instruction *placed = arena_copy(memory, &instruction, sizeof instruction);
+    vector_push(memory, &self->function->blocks.items[block->index].instructions, placed);
+    return placed;
+}
+
+static bool is_invariant(const machine_emitter *self, const ir_loop *loop,
+                         const machine_instruction *instruction) {
+    for (int i = 0; i < MAX_USES; i++) {
+        value_id use = instruction->uses[i];
+        if (use < self->homes.count && loop_contains(loop, self->homes.items[use])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+value_id emit_value(machine_emitter *self, unsigned bank, machine_instruction instruction) {
+    const ir_block *block = self->block;
+    if (!(instruction.flags & INSTRUCTION_PURE)) {
+        instruction.result = define(self, block, bank);
+        return append(self, block, instruction)->result;
+    }
+    void **known = table_entry(&self->pure, &instruction);
+    const machine_instruction *equal = *known;
+    if (equal && dominates(self->homes.items[equal->result], block)) {
+        return equal->result;
+    }
+    while (!block->cold && block->loop && is_invariant(self, block->loop, &instruction)) {
+        block = block->loop->preheader;
+    }
+    instruction.result = define(self, block, bank);
+    *known = append(self, block, instruction);
+    return instruction.result;
+}
+
+void emit_effect(machine_emitter *self, machine_instruction instruction) {
+    append(self, self->block, instruction);
+}
+
+value_id emit_phi(machine_emitter *self, const ir_block *block, unsigned bank) {
+    machine_phi phi = {.result = define(self, block, bank)};
+    vector_push(self->function->memory, &self->function->blocks.items[block->index].phis, phi);
+    return phi.result;
+}
+
+static bool *find_needed(const machine_function *function) {
+    arena *memory = function->memory;
+    id_vector *operands = arena_array(memory, id_vector, function->values.count);
+    id_vector work = {0};
+    for_each (block, &function->blocks) {
+        for_each (phi, &block->phis) {
+            operands[phi->result] = phi->inputs;
+        }
+        for_each_value (instruction, &block->instructions) {
+            operands[instruction->result] = (id_vector){instruction->uses, MAX_USES, MAX_USES};
+            for (int i = 0; !instruction->result && i < MAX_USES; i++) {
+                vector_push(memory, &work, instruction->uses[i]);
+            }
+        }
+    }
+    bool *needed = arena_array(memory, bool, function->values.count);
+    needed[0] = true;
+    while (work.count > 0) {
+        value_id value = vector_pop(&work);
+        for (uint32_t i = 0; !needed[value] && i < operands[value].count; i++) {
+            vector_push(memory, &work, operands[value].items[i]);
+        }
+        needed[value] = true;
+    }
+    return needed;
+}
+
+void remove_unused_values(machine_function *function) {
+    const bool *needed = find_needed(function);
+    for_each (block, &function->blocks) {
+        uint32_t phis = 0;
+        for_each (phi, &block->phis) {
+            if (needed[phi->result]) {
+                block->phis.items[phis++] = *phi;
+            }
+        }
+        block->phis.count = phis;
+        uint32_t instructions = 0;
+        for_each_value (instruction, &block->instructions) {
+            if (needed[instruction->result]) {
+                block->instructions.items[instructions++] = instruction;
+            }
+        }
+        block->instructions.count = instructions;
+    }
+}

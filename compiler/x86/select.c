@@ -1,0 +1,141 @@
+/* Instruction selection, block by block and node by node. */
+#include "compiler/x86/selector.h"
+#include "compiler/x86/x86.h"
+
+static bool is_scalar(const ir_node *node) {
+    return node->shape.kind != SHAPE_VARYING && !type_is_float(node->type);
+}
+
+/* How many machine values hold the node. */
+static uint32_t register_count(const selector *self, const ir_node *node) {
+    return node->shape.kind == SHAPE_VARYING ? part_count(self, type_is_wide(node->type)) : 1;
+}
+
+static void declare_phi(selector *self, const ir_node *phi) {
+    selected *result = &self->nodes[phi->id];
+    if (is_scalar(phi)) {
+        result->scalar = emit_phi(&self->emitter, phi->block, BANK_SCALAR);
+        return;
+    }
+    result->vector =
+        repeat(self, type_is_wide(phi->type), emit_phi(&self->emitter, phi->block, BANK_VECTOR));
+    for (uint32_t i = 1; i < register_count(self, phi); i++) {
+        result->vector.at[i] = emit_phi(&self->emitter, phi->block, BANK_VECTOR);
+    }
+}
+
+static void supply_phis(selector *self, const ir_block *from, const ir_block *to) {
+    machine_function *function = self->emitter.function;
+    machine_phi *target = function->blocks.items[to->index].phis.items;
+    uint32_t edge = to->phis.count ? block_position(&to->predecessors, from) : 0;
+    for_each_value (phi, &to->phis) {
+        const ir_node *value = input(phi, edge);
+        parts supplied =
+            is_scalar(phi) ? (parts){1, {as_scalar(self, value)}} : as_vector(self, value);
+        for (uint32_t i = 0; i < register_count(self, phi); i++, target++) {
+            vector_reserve(function->memory, &target->inputs, to->predecessors.count);
+            target->inputs.count = to->predecessors.count;
+            target->inputs.items[edge] = supplied.at[i];
+        }
+    }
+}
+
+static void observe(selector *self, machine_instruction instruction) {
+    instruction.flags = INSTRUCTION_OBSERVES;
+    instruction.memory_uses = 1;
+    emit_effect(&self->emitter, instruction);
+}
+
+static void select_record(selector *self, const ir_node *record) {
+    node_vector values = add_site(self->sites, self->source, record);
+    const deopt_site *site = &vector_last(&self->sites->sites);
+    for (uint32_t column = 0; column < values.count; column++) {
+        const selected *known = &self->nodes[values.items[column]->id];
+        parts held = known->vector.count ? known->vector
+                                         : (parts){1, {as_scalar(self, values.items[column])}};
+        for (uint32_t i = 0; i < register_count(self, values.items[column]); i++) {
+            observe(self,
+                    (machine_instruction){
+                        .opcode = X86_RECORD_VALUE,
+                        .uses = {held.at[i]},
+                        .offset = (int32_t)(site->columns[column].offset + i * VECTOR_BYTES),
+                        .bytes = site->columns[column].per_lane ? VECTOR_BYTES : sizeof(uint64_t),
+                    });
+        }
+    }
+    observe(self, (machine_instruction){.opcode = X86_RECORD_FINISH,
+                                        .uses = {as_lane_bits(self, input(record, 0))},
+                                        .immediate = (int32_t)self->sites->sites.count - 1,
+                                        .offset = (int32_t)site->record_bytes});
+}
+
+static selected select_pure(selector *self, const ir_node *node) {
+    if (is_scalar(node) && (node->inputs.count == 0 || !type_is_float(input(node, 0)->type))) {
+        return (selected){.scalar = select_scalar(self, node)};
+    }
+    parts vector = select_vector(self, node);
+    return (selected){
+        .vector = is_uniform(node) ? repeat(self, type_is_wide(node->type), vector.at[0]) : vector};
+}
+
+static void select_node(selector *self, const ir_node *node) {
+    machine_instruction instruction = {0};
+    switch (node->operation) {
+    case IR_PHI:
+    case IR_JUMP:
+    case IR_UNREACHABLE:
+        return;
+    case IR_LENGTH:
+    case IR_CLASS_OF:
+    case IR_LOAD:
+        self->nodes[node->id] = select_load(self, node);
+        return;
+    case IR_STORE:
+        select_store(self, node);
+        return;
+    case IR_RECORD:
+        select_record(self, node);
+        return;
+    case IR_PROGRESS:
+        instruction.opcode = X86_PROGRESS;
+        instruction.uses[0] = as_scalar(self, input(node, 0));
+        break;
+    case IR_ASSUME:
+        instruction.opcode = X86_LEAVE;
+        instruction.condition = test_truth(self, input(node, 0)) ^ 1;
+        break;
+    case IR_BRANCH:
+        instruction.opcode = X86_BRANCH;
+        instruction.condition = test_truth(self, input(node, 0));
+        break;
+    default:
+        self->nodes[node->id] = select_pure(self, node);
+        return;
+    }
+    emit_effect(&self->emitter, instruction);
+}
+
+void x86_select(const ir_function *source, machine_function *function, site_table *sites) {
+    selector self = {
+        .emitter = machine_emitter_make(function, source),
+        .source = source,
+        .sites = sites,
+        .nodes = arena_array(function->memory, selected, source->node_count),
+        .constants = {function->memory, sizeof(x86_constant)},
+    };
+    for_each_value (block, &source->blocks) {
+        for_each_value (phi, &block->phis) {
+            declare_phi(&self, phi);
+        }
+    }
+    for_each_value (block, &source->blocks) {
+        self.emitter.block = block;
+        for_each_node (node, block) {
+            select_node(&self, node);
+        }
+        if (block->successors.count == 1) {
+            supply_phis(&self, block, block->successors.items[0]);
+        }
+    }
+    remove_unused_values(function);
+}

@@ -1,0 +1,250 @@
+/* Loads and stores, by the shapes of the array and the index: one element, consecutive ones, or a
+ * gather or a scatter. No access touches an inactive lane's element, and no store any byte but its
+ * own. */
+#include "compiler/x86/launch.h"
+#include "compiler/x86/selector.h"
+
+enum {
+    MAX_FOLDED_INDEX = 1 << 20
+};
+
+/* An array's elements, or a field of its header. */
+typedef struct element_access {
+    const ir_node *array;
+    const ir_node *index; /* NULL for the header */
+    const ir_node *mask;  /* NULL if all lanes are active */
+    heap_class class_id;
+    uint8_t shift;
+    int32_t offset;
+    uint8_t flags;
+} element_access;
+
+static element_access describe(const ir_node *node) {
+    if (!node_has(node, HAS_ARRAY)) {
+        size_t field = node->operation == IR_LENGTH ? offsetof(heap_header, length)
+                                                    : offsetof(heap_header, class_id);
+        return (element_access){input(node, 0), .class_id = HEAP_INT_ARRAY, 2, (int32_t)field,
+                                INSTRUCTION_PURE};
+    }
+    heap_class class_id = (heap_class)node->immediate;
+    const ir_node *mask = input(node, ELEMENT_MASK);
+    element_access self = {input(node, ELEMENT_ARRAY),
+                           input(node, ELEMENT_INDEX),
+                           mask->shape.kind == SHAPE_VARYING ? mask : NULL,
+                           class_id,
+                           (uint8_t)heap_element_shift(class_id),
+                           sizeof(heap_header),
+                           0};
+    /* An index in bounds that is a sum with a small positive number cannot have wrapped. */
+    const ir_node *addend = self.index->operation == IR_ADD ? input(self.index, 1) : NULL;
+    if (addend && is_constant(addend) && (uint64_t)addend->immediate < MAX_FOLDED_INDEX) {
+        self.offset += (int32_t)addend->immediate << self.shift;
+        self.index = input(self.index, 0);
+    }
+    return self;
+}
+
+static bool is_wide(const element_access *self) {
+    return self->shift == 3;
+}
+
+static bool has_stride(const element_access *self, int32_t stride) {
+    return self->array->shape.kind != SHAPE_VARYING &&
+           (!self->index ||
+            (self->index->shape.kind != SHAPE_VARYING && self->index->shape.stride == stride));
+}
+
+/* AVX2 has no masked access to bytes or shorts. */
+static bool is_consecutive(const element_access *self) {
+    return self->index && has_stride(self, 1) && (!self->mask || self->shift >= 2);
+}
+
+static value_id heap_base(selector *self) {
+    return launch_field(self, offsetof(x86_launch, heap));
+}
+
+static value_id object_address(selector *self, const ir_node *object) {
+    value_id reference = scalar_op(self, X86_MOV, false, as_scalar(self, object), 0);
+    value_id offset =
+        scalar_op(self, X86_SHLX, true, reference, scalar_constant(self, HEAP_ALIGNMENT_SHIFT));
+    return scalar_op(self, X86_ADD, true, offset, heap_base(self));
+}
+
+/* An instruction that addresses the first element of this part of the lanes. */
+static machine_instruction at_part(selector *self, const element_access *element, x86_opcode opcode,
+                                   uint32_t part) {
+    machine_instruction instruction = {.opcode = opcode,
+                                       .flags = element->flags,
+                                       .scale = element->shift,
+                                       .bytes = (uint16_t)(1 << element->shift)};
+    instruction.offset =
+        element->offset + (int32_t)(part * (is_wide(element) ? 4 : 8) << element->shift);
+    instruction.uses[USE_BASE] = object_address(self, element->array);
+    if (element->index) {
+        instruction.uses[USE_INDEX] =
+            scalar_op(self, X86_MOVSXD, true, as_scalar(self, element->index), 0);
+    } else {
+        instruction.scale = 0;
+    }
+    return instruction;
+}
+
+static parts lane_mask(selector *self, const element_access *element, bool wide) {
+    return element->mask ? as_mask(self, element->mask, wide) : splat(self, wide, -1);
+}
+
+/* Where each lane's element is, as an instruction's address with the index left out. */
+typedef struct spread {
+    machine_instruction address;
+    parts indexes;
+    bool are_offsets; /* 64-bit offsets into the heap, since the arrays differ */
+} spread;
+
+static spread spread_out(selector *self, const element_access *element) {
+    spread lanes = {.address = {.flags = element->flags, .offset = element->offset}};
+    if (element->array->shape.kind != SHAPE_VARYING) {
+        lanes.address.uses[USE_BASE] = object_address(self, element->array);
+        lanes.address.scale = element->shift;
+        lanes.indexes = as_vector(self, element->index);
+        return lanes;
+    }
+    lanes.are_offsets = true;
+    lanes.address.uses[USE_BASE] = heap_base(self);
+    parts references = widen(self, X86_VPMOVZXDQ, as_vector(self, element->array));
+    lanes.indexes = each_part(self, X86_VPSLLQ, references, NO_PARTS, HEAP_ALIGNMENT_SHIFT);
+    if (element->index) {
+        parts indexes = widen(self, X86_VPMOVSXDQ, as_vector(self, element->index));
+        indexes = each_part(self, X86_VPSLLQ, indexes, NO_PARTS, element->shift);
+        lanes.indexes = each_part(self, X86_VPADDQ, lanes.indexes, indexes, 0);
+    }
+    return lanes;
+}
+
+/* A small element is read as the top of the word that ends with it, which lies within its object.
+ */
+static parts gather(selector *self, const element_access *element) {
+    static const x86_opcode opcodes[2][2] = {{X86_VGATHERDPS, X86_VGATHERDPD},
+                                             {X86_VGATHERQPS, X86_VGATHERQPD}};
+    bool wide = is_wide(element);
+    int32_t spare_bytes = element->shift < 2 ? 4 - (1 << element->shift) : 0;
+    spread lanes = spread_out(self, element);
+    parts mask = lane_mask(self, element, wide);
+    if (wide && !lanes.are_offsets) {
+        lanes.indexes = widen(self, X86_NONE, lanes.indexes);
+    } else if (!wide && lanes.are_offsets) {
+        mask = widen(self, X86_NONE, mask);
+    }
+    parts loaded = {.count = lanes.indexes.count};
+    lanes.address.opcode = opcodes[lanes.are_offsets][wide];
+    lanes.address.offset -= spare_bytes;
+    for (uint32_t i = 0; i < loaded.count; i++) {
+        lanes.address.uses[0] = mask.at[i];
+        lanes.address.uses[USE_INDEX] = lanes.indexes.at[i];
+        loaded.at[i] = emit_value(&self->emitter, BANK_VECTOR, constrained(lanes.address));
+    }
+    loaded = !wide && lanes.are_offsets ? join_halves(self, loaded) : loaded;
+    x86_opcode extend = element->class_id == HEAP_CHAR_ARRAY ? X86_VPSRLD : X86_VPSRAD;
+    return spare_bytes ? each_part(self, extend, loaded, NO_PARTS, 8 * spare_bytes) : loaded;
+}
+
+typedef struct load_opcodes {
+    x86_opcode one;
+    x86_opcode consecutive;
+} load_opcodes;
+
+static const load_opcodes loads[HEAP_CLASS_COUNT] = {
+    [HEAP_BOOLEAN_ARRAY] = {X86_MOVSX_BYTE, X86_VPMOVSXBD},
+    [HEAP_BYTE_ARRAY] = {X86_MOVSX_BYTE, X86_VPMOVSXBD},
+    [HEAP_CHAR_ARRAY] = {X86_MOVZX_WORD, X86_VPMOVZXWD},
+    [HEAP_SHORT_ARRAY] = {X86_MOVSX_WORD, X86_VPMOVSXWD},
+    [HEAP_INT_ARRAY] = {X86_MOV, X86_VMOVDQU},
+    [HEAP_LONG_ARRAY] = {X86_MOV, X86_VMOVDQU},
+    [HEAP_FLOAT_ARRAY] = {X86_VPBROADCASTD, X86_VMOVDQU},
+    [HEAP_DOUBLE_ARRAY] = {X86_VPBROADCASTQ, X86_VMOVDQU},
+};
+
+static parts load_consecutive(selector *self, const element_access *element) {
+    x86_opcode opcode = element->mask ? X86_VMASKMOVPS : loads[element->class_id].consecutive;
+    parts loaded = lane_mask(self, element, is_wide(element));
+    for (uint32_t i = 0; i < loaded.count; i++) {
+        machine_instruction load = at_part(self, element, opcode, i);
+        load.uses[0] = element->mask ? loaded.at[i] : 0;
+        loaded.at[i] = emit_value(&self->emitter, BANK_VECTOR, load);
+    }
+    return loaded;
+}
+
+selected select_load(selector *self, const ir_node *node) {
+    element_access element = describe(node);
+    if (!has_stride(&element, 0)) {
+        return (selected){.vector = is_consecutive(&element) ? load_consecutive(self, &element)
+                                                             : gather(self, &element)};
+    }
+    machine_instruction load = at_part(self, &element, loads[element.class_id].one, 0);
+    if (type_is_float(node->type)) {
+        return (selected){.vector = repeat(self, is_wide(&element),
+                                           emit_value(&self->emitter, BANK_VECTOR, load))};
+    }
+    return (selected){.scalar = emit_value(&self->emitter, BANK_SCALAR, load)};
+}
+
+static void stage(selector *self, parts vector, int32_t offset) {
+    for (uint32_t i = 0; i < vector.count; i++, offset += VECTOR_BYTES) {
+        emit_effect(
+            &self->emitter,
+            (machine_instruction){.opcode = X86_STAGE, .uses = {vector.at[i]}, .offset = offset});
+    }
+}
+
+static void scatter(selector *self, const element_access *element, const ir_node *store) {
+    spread lanes = spread_out(self, element);
+    stage(self, lanes.indexes, STAGED_INDEXES);
+    stage(self, as_vector(self, input(store, ELEMENT_VALUE)), STAGED_VALUES);
+    lanes.address.opcode = X86_SCATTER;
+    lanes.address.uses[0] = as_lane_bits(self, input(store, ELEMENT_MASK));
+    lanes.address.memory_uses = 1;
+    lanes.address.immediate = lanes.are_offsets ? 8 : 4;
+    lanes.address.bytes = (uint16_t)(1 << element->shift);
+    emit_effect(&self->emitter, lanes.address);
+}
+
+/* Gathers the low bytes or shorts of the lanes at the bottom of the register. vpshufb does so
+ * within each half, and vpermd brings the halves together. */
+static value_id pack(selector *self, value_id lanes, unsigned shift) {
+    uint8_t bytes[VECTOR_BYTES];
+    uint32_t words[8];
+    for (unsigned i = 0; i < COUNT_OF(bytes); i++) {
+        bytes[i] = (uint8_t)(((i >> shift) * 4 + i % (1U << shift)) % 16);
+        words[i % 8] = ((i % 8 >> shift) * 4 + i % (1U << shift)) % 8;
+    }
+    value_id packed = vector_op(self, X86_VPSHUFB, lanes, vector_constant(self, bytes), 0);
+    return vector_op(self, X86_VPERMD, vector_constant(self, words), packed, 0);
+}
+
+static void store_consecutive(selector *self, const element_access *element, parts value) {
+    static const x86_opcode opcodes[] = {X86_VMOVQ_OUT, X86_VSTORE_HALF, X86_VSTORE, X86_VSTORE};
+    parts mask = lane_mask(self, element, is_wide(element));
+    for (uint32_t i = 0; i < value.count; i++) {
+        machine_instruction store =
+            at_part(self, element, element->mask ? X86_VSTORE_MASKED : opcodes[element->shift], i);
+        store.uses[0] = mask.at[i];
+        store.uses[element->mask != NULL] =
+            element->shift < 2 ? pack(self, value.at[i], element->shift) : value.at[i];
+        emit_effect(&self->emitter, store);
+    }
+}
+
+void select_store(selector *self, const ir_node *node) {
+    static const x86_opcode opcodes[] = {X86_STORE_BYTE, X86_STORE_WORD, X86_STORE, X86_STORE};
+    element_access element = describe(node);
+    const ir_node *value = input(node, ELEMENT_VALUE);
+    if (has_stride(&element, 0) && is_uniform(value)) {
+        machine_instruction store = at_part(self, &element, opcodes[element.shift], 0);
+        store.uses[0] = as_scalar(self, value);
+        emit_effect(&self->emitter, store);
+    } else if (is_consecutive(&element)) {
+        store_consecutive(self, &element, as_vector(self, value));
+    } else {
+        scatter(self, &element, node);
+    }
+}

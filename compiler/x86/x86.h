@@ -1,0 +1,15 @@
+/* The x86-avx2 target: one work item in each 32-bit lane.
+ *
+ * A varying value takes as many YMM registers as its lanes need, each a machine value of its own. A
+ * mask is a vector of all ones or all zeros. Uniform and strided integers live in general
+ * registers, and uniform floating-point numbers in every lane of one YMM register. No instruction
+ * spares the inactive lanes, so both banks follow the linear graph. */
+#pragma once
+
+#include "compiler/target.h"
+
+extern const target x86_avx2_target;
+
+void x86_select(const ir_function *source, machine_function *function, site_table *sites);
+bool x86_encode(const machine_function *function, const char *name, code_buffer *code,
+                uint32_t *entry, compile_error *error);
