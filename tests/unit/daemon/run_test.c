@@ -152,12 +152,12 @@ static rpc_value only_site(rpc_value result, const char *method) {
     return site;
 }
 
-/* Which of a record's values has the type. It must be in the site's one frame. */
+/* Which of a record's values is the topmost word of this type in the site's one frame. */
 static uint64_t value_of_type(rpc_value site, const char *type) {
     rpc_value frame = rpc_element(rpc_field(site, "frames"), 0);
-    rpc_value parts[] = {rpc_field(frame, "locals"), rpc_field(frame, "stack")};
+    rpc_value parts[] = {rpc_field(frame, "stack"), rpc_field(frame, "locals")};
     for (size_t part = 0; part < 2; part++) {
-        for (uint32_t word = 0; word < rpc_array_size(parts[part], UINT32_MAX); word++) {
+        for (uint32_t word = rpc_array_size(parts[part], UINT32_MAX); word-- > 0;) {
             rpc_value slot = rpc_element(parts[part], word);
             if (rpc_is_given(slot) && strcmp(rpc_string(rpc_element(slot, 0)), type) == 0 &&
                 strcmp(rpc_string(rpc_element(slot, 1)), "record") == 0) {
