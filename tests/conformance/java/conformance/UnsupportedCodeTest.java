@@ -143,7 +143,7 @@ class UnsupportedCodeTest {
 
     @Test
     void aReferenceToAnOverriddenMethod() {
-        check(Deopts.all("unsupported"), in -> {
+        check(Deopts.all("call"), in -> {
             Counter counter = new DoubleCounter(in);
             return counter::visit;
         });
