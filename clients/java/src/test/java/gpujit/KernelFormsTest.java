@@ -37,8 +37,15 @@ class KernelFormsTest extends DeviceFixture {
     void runsMethodReferencesAndClasses() {
         assertAllOnDevice(gpu.forEach(SMALL, KernelFormsTest::ignore));
         assertAllOnDevice(gpu.forEach(SMALL, this::ignoreToo));
-        assertAllOnDevice(gpu.forEach(SMALL, i -> ignoreToo()));
         assertAllOnDevice(gpu.forEach(SMALL, new Idle()));
+    }
+
+    @Test
+    void runsALambdaThatCapturesThis() {
+        Object self = this;
+        boolean[] same = new boolean[1];
+        assertAllOnDevice(gpu.forEach(1, i -> same[i] = self == this));
+        assertTrue(same[0]);
     }
 
     @Test
@@ -137,9 +144,6 @@ class KernelFormsTest extends DeviceFixture {
     }
 
     private void ignoreToo(int i) {
-    }
-
-    private void ignoreToo() {
     }
 
     private static class Idle implements Kernel {

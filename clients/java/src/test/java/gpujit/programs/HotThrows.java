@@ -2,10 +2,17 @@ package gpujit.programs;
 
 import gpujit.Gpu;
 import gpujit.Kernel;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 
 /** Prints what gpujit throws for a kernel that HotSpot has begun to throw bare exceptions from. */
 public final class HotThrows {
-    public static void main(String[] arguments) {
+    private interface Failing {
+        void run() throws Throwable;
+    }
+
+    public static void main(String[] arguments) throws Throwable {
         int[] table = new int[10];
         int[] visits = new int[50_000];
         Kernel kernel = switch (arguments[0]) {
@@ -17,7 +24,11 @@ public final class HotThrows {
             };
             default -> throw new IllegalArgumentException(arguments[0]);
         };
-        heat(kernel, table.length);
+        heat(() -> kernel.run(table.length));
+        // The kernel's code has inlined the helper, whose own code is heated by a call that cannot be inlined.
+        MethodHandle helper = MethodHandles.lookup()
+                .findStatic(HotThrows.class, "increment", MethodType.methodType(void.class, int[].class, int.class));
+        heat(() -> helper.invoke(table, table.length));
         try (Gpu gpu = Gpu.connect()) {
             gpu.forEach(visits.length, kernel);
         } catch (ArrayIndexOutOfBoundsException e) {
@@ -29,10 +40,10 @@ public final class HotThrows {
         table[i]++;
     }
 
-    private static void heat(Kernel kernel, int failingItem) {
+    private static void heat(Failing code) throws Throwable {
         for (int bareInARow = 0; bareInARow < 100_000;) {
             try {
-                kernel.run(failingItem);
+                code.run();
             } catch (ArrayIndexOutOfBoundsException e) {
                 bareInARow = e.getMessage() == null ? bareInARow + 1 : 0;
             }
