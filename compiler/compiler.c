@@ -179,9 +179,10 @@ compiled_kernel *compile_kernel(const compile_request *request, compile_error *e
         self.sites = site_table_make(&self.kernel->memory, &self.memory);
     }
     if (!self.kernel || !arena_try(&self.memory, compile, &self)) {
-        compile_fail(error, COMPILE_TOO_LARGE,
-                     "%s.%s needs more memory than a compilation may have",
-                     request->kernel_class->name, request->method_name);
+        compile_fail(
+            error, COMPILE_TOO_LARGE,
+            "compiling the kernel takes more memory than there is, or than the limit of %d MiB",
+            MAX_SCRATCH_BYTES >> 20);
     }
     arena_release(&self.memory);
     if (has_failed(&self)) {

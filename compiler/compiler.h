@@ -49,6 +49,10 @@ typedef struct compile_request {
     const class_file *(*find_class)(void *context, const char *name);
     void *context;
 
+    /* If set, the kernel is this text (see ir/text.h), and of the above only the target and the
+     * dimensions count. Nothing checks its accesses, so it must not come from a client. */
+    const char *ir_source;
+
     uint32_t max_registers; /* per register file; zero for all of them */
     bool check;             /* verify the IR after every pass, and the register allocation */
     compile_listing listing;
@@ -94,7 +98,9 @@ typedef struct compiled_kernel {
 
     uint32_t vector_registers; /* the most that either version uses */
     uint32_t scalar_registers;
-    uint32_t spills; /* values that were given a spill slot, in both versions */
+    uint32_t spills;        /* values that were given a spill slot, in both versions */
+    uint32_t scratch_bytes; /* of a GPU's private memory, for each work item */
+    uint32_t occupancy;     /* waves that fit on one SIMD of a GPU; zero for a CPU */
 
     const char *listing; /* NULL unless one was asked for */
     arena memory;

@@ -1,6 +1,8 @@
 /* The kernel's own method: finding it, and binding its parameters. */
 #include "compiler/build/scope.h"
 #include "compiler/ir/control_flow.h"
+#include "compiler/ir/text.h"
+#include "compiler/ir/verify.h"
 
 enum {
     MAX_PARAMETER_WORDS = 255 /* JVMS 4.3.3 */
@@ -131,12 +133,34 @@ static node_vector bind_parameters(ir_function *function, const compiled_kernel 
     return words;
 }
 
+static ir_function *read_function(arena *memory, const char *source, compiled_kernel *kernel,
+                                  compile_error *error) {
+    ir_function *function = ir_parse(memory, source, error);
+    if (!function || !ir_verify(function, error)) {
+        return NULL;
+    }
+    kernel->argument_count = function->arguments.count;
+    kernel_argument *arguments =
+        arena_array(&kernel->memory, kernel_argument, kernel->argument_count);
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        ir_argument argument = function->arguments.items[i];
+        arguments[i] =
+            (kernel_argument){ir_types[argument.type].letter, {argument.class_id, i}, ACCESS_NONE};
+    }
+    kernel->arguments = arguments;
+    analyse_control_flow(function);
+    return function;
+}
+
 ir_function *build_function(arena *memory, const compile_request *request, compiled_kernel *kernel,
                             compile_error *error) {
     if (request->dimensions != 1 && request->dimensions != 2) {
         compile_fail(error, COMPILE_BAD_REQUEST, "a range has one or two dimensions, not %u",
                      request->dimensions);
         return NULL;
+    }
+    if (request->ir_source) {
+        return read_function(memory, request->ir_source, kernel, error);
     }
     const class_method *method = find_kernel(request, error);
     if (!method) {
