@@ -31,7 +31,7 @@ final class Interpreter {
     private Object result;
     private Throwable thrown;
 
-    void finish(Activation innermost) throws Throwable {
+    void finish(Activation innermost, boolean tracesCallers) throws Throwable {
         frame = innermost;
         runFrame();
         while (frame.caller() != null) {
@@ -39,7 +39,9 @@ final class Interpreter {
             runFrame();
         }
         if (thrown != null) {
-            traces.appendCallers(thrown);
+            if (tracesCallers) {
+                traces.appendCallers(thrown);
+            }
             throw thrown;
         }
     }

@@ -28,6 +28,14 @@ public final class Resumer {
      * @throws Throwable whatever escapes the outermost frame
      */
     public void resume(List<Frame> outermostFirst) throws Throwable {
+        resume(outermostFirst, true);
+    }
+
+    /**
+     * As {@link #resume(List)}. Unless {@code tracesCallers}, the trace of an escaping exception may end at the
+     * outermost frame. That more than halves the cost of an exception that will only be counted.
+     */
+    public void resume(List<Frame> outermostFirst, boolean tracesCallers) throws Throwable {
         if (outermostFirst.isEmpty()) {
             throw new IllegalArgumentException("There is no frame to resume");
         }
@@ -36,7 +44,7 @@ public final class Resumer {
             MethodCode method = classCode(frame.className()).method(frame.methodName(), frame.descriptor());
             innermost = new Activation(method, frame, innermost);
         }
-        new Interpreter().finish(innermost);
+        new Interpreter().finish(innermost, tracesCallers);
     }
 
     private ClassCode classCode(String name) {

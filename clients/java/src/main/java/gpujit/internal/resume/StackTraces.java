@@ -80,13 +80,17 @@ final class StackTraces {
         return trace;
     }
 
+    /** The last of the resumer's frames in the innermost resume, or -1. */
     private static int indexOfResumer(List<StackTraceElement> trace) {
+        int found = -1;
         for (int i = 0; i < trace.size(); i++) {
             if (trace.get(i).getClassName().equals(Resumer.class.getName())) {
-                return i;
+                found = i;
+            } else if (found >= 0) {
+                break;
             }
         }
-        return -1;
+        return found;
     }
 
     /** How many elements at the top of a trace the JVM would have shown too. */

@@ -69,6 +69,14 @@ class ResumerTest {
     }
 
     @Test
+    void theCallersCanBeLeftOut() {
+        Throwable escaped = assertThrows(
+                ArrayIndexOutOfBoundsException.class, () -> resumer.resume(atElementLoad(new ArrayList<>(), 2), false));
+        assertEquals(List.of("inner", "middle", "outer"),
+                Arrays.stream(escaped.getStackTrace()).map(StackTraceElement::getMethodName).toList());
+    }
+
+    @Test
     void anExceptionThatOutlastsAnotherNamesTheCallersToo() {
         Frame start = frame("failTwice", "([I)V", 0, words(new int[0]));
         Throwable escaped = assertThrows(ArrayIndexOutOfBoundsException.class, () -> resumer.resume(List.of(start)));
