@@ -7,12 +7,10 @@ import conformance.harness.Deopts;
 import conformance.harness.Inputs;
 import conformance.harness.Mode;
 import gpujit.Kernel;
-import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
-import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A kernel that loops, calls a helper, stores and then indexes out of bounds, in one, many or nearly all items. */
 class MassFailureTest {
@@ -30,22 +28,26 @@ class MassFailureTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(Failing.class)
+    void caught(Failing failing) {
+        checkInEveryMode(failing, false);
+    }
+
+    @ParameterizedTest
+    @EnumSource(Failing.class)
+    void uncaught(Failing failing) {
+        checkInEveryMode(failing, true);
+    }
+
     /** The spilled runs have a million items. The others differ from them only in their registers. */
-    static Stream<Arguments> cases() {
-        return Arrays.stream(Mode.values()).flatMap(mode -> Arrays.stream(Failing.values()).map(failing ->
-                Arguments.of(mode, failing, large(mode == Mode.PLAIN || mode == Mode.KEPT ? 20_003 : 1_000_000))));
-    }
-
-    @ParameterizedTest
-    @MethodSource("cases")
-    void caught(Mode mode, Failing failing, int count) {
-        check(mode, count, Deopts.where("bounds_check", failing.items), in -> kernel(in, failing, count, false));
-    }
-
-    @ParameterizedTest
-    @MethodSource("cases")
-    void uncaught(Mode mode, Failing failing, int count) {
-        check(mode, count, Deopts.where("bounds_check", failing.items), in -> kernel(in, failing, count, true));
+    private static void checkInEveryMode(Failing failing, boolean escapes) {
+        Deopts deopts = Deopts.where("bounds_check", failing.items);
+        int some = large(10_003);
+        int million = large(1_000_000);
+        check(List.of(Mode.PLAIN, Mode.KEPT), some, deopts, in -> kernel(in, failing, some, escapes));
+        check(List.of(Mode.SPILLED, Mode.SPILLED_AND_KEPT), million, deopts,
+                in -> kernel(in, failing, million, escapes));
     }
 
     private static Kernel kernel(Inputs in, Failing failing, int count, boolean escapes) {

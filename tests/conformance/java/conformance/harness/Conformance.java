@@ -11,6 +11,7 @@ import gpujit.Report;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -26,6 +27,9 @@ public final class Conformance {
     private static final int SCALE_DOWN = Integer.getInteger("conformance.scaleDown", 1);
     private static final Duration TIME_LIMIT = Duration.ofSeconds(Long.getLong("conformance.timeoutSeconds", 120));
     private static final Map<Boolean, Gpu> CONNECTIONS = new HashMap<>();
+
+    private record DeviceRun(Mode mode, Inputs inputs, Throwable thrown, Report report) {
+    }
 
     private Conformance() {
     }
@@ -49,37 +53,46 @@ public final class Conformance {
     }
 
     public static Report check(Mode mode, int itemCount, Deopts deopts, Setup<Kernel> setup) {
-        return check(mode, itemCount, deopts, setup, (gpu, kernel) -> gpu.forEach(itemCount, kernel), kernel -> kernel);
+        return check(List.of(mode), itemCount, deopts, setup);
     }
 
-    private static <K> Report check(Mode mode, int itemCount, Deopts deopts, Setup<K> setup,
+    /** Checks several modes against one run on the JVM, and returns the report of the first. */
+    public static Report check(List<Mode> modes, int itemCount, Deopts deopts, Setup<Kernel> setup) {
+        return check(modes, itemCount, deopts, setup, (gpu, kernel) -> gpu.forEach(itemCount, kernel), same -> same);
+    }
+
+    private static <K> Report check(List<Mode> modes, int itemCount, Deopts deopts, Setup<K> setup,
             BiConsumer<Gpu, K> launch, Function<K, Kernel> flatten) {
         // This also runs the case on a short stack, where a million exceptions cost a fraction of what they do here.
-        return assertTimeoutPreemptively(TIME_LIMIT.multipliedBy(2), () -> {
+        return assertTimeoutPreemptively(TIME_LIMIT.multipliedBy(2L * modes.size()), () -> {
             // The device goes first, so that it is the one to meet classes that are not yet initialized.
-            Gpu gpu = connection(mode);
-            Inputs onDevice = new Inputs(itemCount);
-            K kernel = setup.build(onDevice);
-            Throwable thrown;
-            try (Gpu.Resident kept = mode.keepsArrays() ? keepAll(gpu, onDevice) : null) {
-                thrown = thrownBy(() -> launch.accept(gpu, kernel));
-            }
-            Report report = gpu.lastReport();
-
+            List<DeviceRun> runs = modes.stream().map(mode -> runOnDevice(mode, itemCount, setup, launch)).toList();
             Inputs onJvm = new Inputs(itemCount);
             JvmRun jvm = new JvmRun(onJvm, itemCount, flatten.apply(setup.build(onJvm)));
-
-            Comparison.assertSameEscapes(jvm, thrown);
-            Comparison.assertSameArrays(onJvm, onDevice);
-            deopts.assertReported(report, itemCount, jvm);
-            assertTrue(!mode.spills() || report.spills() > 0, "The case should spill, and does not");
-            return report;
+            for (DeviceRun run : runs) {
+                Comparison.assertSameEscapes(jvm, run.thrown());
+                Comparison.assertSameArrays(onJvm, run.inputs());
+                deopts.assertReported(run.report(), itemCount, jvm);
+                assertTrue(!run.mode().spills() || run.report().spills() > 0, "The case should spill, and does not");
+            }
+            return runs.get(0).report();
         });
+    }
+
+    private static <K> DeviceRun runOnDevice(Mode mode, int itemCount, Setup<K> setup, BiConsumer<Gpu, K> launch) {
+        Gpu gpu = connection(mode);
+        Inputs inputs = new Inputs(itemCount);
+        K kernel = setup.build(inputs);
+        try (Gpu.Resident kept = mode.keepsArrays() ? keepAll(gpu, inputs) : null) {
+            Throwable thrown = thrownBy(() -> launch.accept(gpu, kernel));
+            return new DeviceRun(mode, inputs, thrown, gpu.lastReport());
+        }
     }
 
     /** Checks a kernel in two dimensions. {@code deopts} counts work items as {@code y * width + x}. */
     public static Report checkGrid(int width, int height, Deopts deopts, Setup<Kernel2D> setup) {
-        return check(Mode.PLAIN, width * height, deopts, setup, (gpu, kernel) -> gpu.forEach(width, height, kernel),
+        return check(List.of(Mode.PLAIN), width * height, deopts, setup,
+                (gpu, kernel) -> gpu.forEach(width, height, kernel),
                 kernel -> item -> kernel.run(item % width, item / width));
     }
 

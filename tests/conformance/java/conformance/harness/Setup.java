@@ -1,6 +1,6 @@
 package conformance.harness;
 
-/** Builds a kernel over fresh inputs. It is called once for the device and once for the JVM. */
+/** Builds a kernel over fresh inputs. It is called once for each run, on the device or on the JVM. */
 public interface Setup<K> {
     K build(Inputs in);
 }
