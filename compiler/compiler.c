@@ -29,6 +29,7 @@ typedef struct compilation {
     text listing;
     code_buffer code;
     site_table sites;
+machine_function *versions[VERSION_COUNT];
 } compilation;
 
 static bool has_failed(const compilation *self) {
@@ -82,7 +83,7 @@ static ir_function *vectorise(compilation *self, ir_function *function, bool opt
     if (self->request->listing == LISTING_IR && !optimistic) {
         text_append(&self->listing, "%s", ir_print(function));
     }
-    function = linearise(function, machine->choose_lanes(function, optimistic), optimistic);
+    function = machine->linearise(function, optimistic);
     verify_after(self, "linearise", function);
     RUN(simplify, function);
     RUN(analyse_divergence, function);
@@ -95,33 +96,26 @@ static ir_function *vectorise(compilation *self, ir_function *function, bool opt
     return function;
 }
 
-static void count_registers(uint32_t *most, const machine_function *code, unsigned bank) {
-    uint32_t used = code->usage[bank].registers + code->banks[bank].reserved;
-    *most = used > *most ? used : *most;
-}
-
-static void compile_version(compilation *self, ir_function *function, bool optimistic) {
+static void compile_version(compilation *self, ir_function *function, unsigned version) {
     const target *machine = self->request->target;
     compiled_kernel *kernel = self->kernel;
-    function = vectorise(self, function, optimistic);
+    function = vectorise(self, function, version == VERSION_OPTIMISTIC);
     if (has_failed(self)) {
         return;
     }
     machine_function *code = machine_function_make(&self->memory, machine->banks);
+    self->versions[version] = code;
     machine->select(function, code, &self->sites);
-    limit_registers(code, self->request->max_registers);
+    machine->choose_budget(machine, self->versions, version, self->request->max_registers);
     allocation_checker *checker = self->request->check ? checker_snapshot(code) : NULL;
     allocate_registers(code);
-    if (checker && !check_allocation(checker, self->error)) {
-        return;
+    if (checker) {
+        check_allocation(checker, self->error);
     }
-    kernel_version *version = optimistic ? &kernel->optimistic : &kernel->exact;
-    version->lanes = function->lanes;
-    machine->encode(code, optimistic ? "optimistic" : "exact", &self->code, &version->entry,
-                    self->error);
-    count_registers(&kernel->vector_registers, code, BANK_VECTOR);
-    count_registers(&kernel->scalar_registers, code, BANK_SCALAR);
-    kernel->spills += code->usage[BANK_VECTOR].spills + code->usage[BANK_SCALAR].spills;
+    (version == VERSION_OPTIMISTIC ? &kernel->optimistic : &kernel->exact)->lanes = function->lanes;
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        kernel->spills += code->usage[bank].spills;
+    }
 }
 
 static void report_accesses(compilation *self, const ir_function *function) {
@@ -162,9 +156,12 @@ static void compile(void *context) {
         return;
     }
     report_accesses(self, function);
-    compile_version(self, clone_function(function), true);
-    compile_version(self, function, false);
-    package(self);
+    compile_version(self, clone_function(function), VERSION_OPTIMISTIC);
+compile_version(self, function, VERSION_EXACT);
+const target *machine = self->request->target;
+if (!has_failed(self) && machine->encode(machine, self->versions, &self->code, self->kernel, self->error)) {
+package(self);
+}
 }
 
 compiled_kernel *compile_kernel(const compile_request *request, compile_error *error) {

@@ -1,9 +1,13 @@
 #include "compiler/target.h"
 
-#include "compiler/compiler.h"
+#include "compiler/amdgcn/amdgcn.h"
 #include "compiler/x86/x86.h"
 
-static const target *const targets[] = {&x86_avx2_target};
+static const target *const targets[] = {&x86_avx2_target,
+#define X(name, ...) &amdgcn_##name##_target,
+AMDGCN_PROCESSORS(X)
+#undef X
+};
 
 const char *target_name_at(size_t index) {
     return index < COUNT_OF(targets) ? targets[index]->name : NULL;

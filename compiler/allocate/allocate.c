@@ -1,5 +1,7 @@
 #include "compiler/allocate/allocate.h"
 
+#include "compiler/allocate/next_use.h"
+
 void limit_registers(machine_function *function, uint32_t max_registers) {
     for (register_bank *bank = function->banks; bank < function->banks + BANK_COUNT; bank++) {
         if (max_registers == 0 || max_registers >= bank->allocatable + bank->reserved) {
@@ -10,9 +12,16 @@ void limit_registers(machine_function *function, uint32_t max_registers) {
     }
 }
 
+const uint32_t *register_pressure(const machine_function *function, unsigned bank) {
+    return find_liveness(function, bank, 1 << IN_REGISTER).pressure;
+}
+
 void allocate_registers(machine_function *function) {
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
-        spill(function, bank);
+        if (function->banks[bank].allocatable == 0) {
+continue;
+}
+spill(function, bank);
         function->usage[bank].registers = assign_locations(function, bank, IN_REGISTER);
         function->usage[bank].slots = assign_locations(function, bank, IN_SLOT);
         resolve_phis(function, bank);

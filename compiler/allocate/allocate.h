@@ -1,10 +1,13 @@
-/* Register allocation on SSA form, one bank at a time, each along its own graph. */
+/* Register allocation on SSA form, one bank at a time. */
 #pragma once
 
 #include "compiler/machine/machine.h"
 
 /* Caps each bank at `max_registers` in all, or at its minimum. Zero leaves them whole. */
 void limit_registers(machine_function *function, uint32_t max_registers);
+
+/* By block: the most registers of the bank that are wanted at once, were there no limit. */
+const uint32_t *register_pressure(const machine_function *function, unsigned bank);
 
 /* Gives every value a location, and replaces the phis by moves. It runs the three stages below. */
 void allocate_registers(machine_function *function);

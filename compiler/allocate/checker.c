@@ -181,7 +181,7 @@ static int compare_facts(const void *left, const void *right) {
 /* A place that holds a phi's input now holds the phi, and none holds the phi's last value. */
 static void cross_edge(allocation_checker *self, uint32_t from, uint32_t to) {
     arena *memory = self->function->memory;
-    uint32_t edge = id_vector_find(&edges_of(self->function, to, self->bank)->predecessors, from);
+    uint32_t edge = id_vector_find(&block_of(self->function, to)->predecessors, from);
     self->on_edge.count = 0;
     for_each_value (known, &self->now) {
         bool stale = false;
@@ -237,7 +237,7 @@ static bool check_bank(allocation_checker *self, compile_error *error) {
             if (!run_block(self, index, error)) {
                 return false;
             }
-            for_each_value (successor, &edges_of(function, index, self->bank)->successors) {
+            for_each_value (successor, &block_of(function, index)->successors) {
                 cross_edge(self, index, successor);
                 again |= meet(self, successor) && successor <= index;
             }
@@ -248,7 +248,7 @@ static bool check_bank(allocation_checker *self, compile_error *error) {
 
 bool check_allocation(allocation_checker *checker, compile_error *error) {
     for (checker->bank = 0; checker->bank < BANK_COUNT; checker->bank++) {
-        if (!check_bank(checker, error)) {
+        if (checker->function->banks[checker->bank].allocatable > 0 && !check_bank(checker, error)) {
             return false;
         }
     }

@@ -35,7 +35,7 @@ static uint32_t scan_edge(liveness *self, uint32_t from, uint32_t to) {
     if (target->phis.count == 0) {
         return born;
     }
-    uint32_t edge = id_vector_find(&edges_of(function, to, self->bank)->predecessors, from);
+    uint32_t edge = id_vector_find(&block_of(function, to)->predecessors, from);
     for_each (phi, &target->phis) {
         if (value_of(function, phi->result)->bank != self->bank) {
             continue;
@@ -56,7 +56,7 @@ void scan_block(liveness *self, uint32_t block) {
     }
     self->touched.count = 0;
     uint32_t live = 0;
-    for_each_value (successor, &edges_of(self->function, block, self->bank)->successors) {
+    for_each_value (successor, &block_of(self->function, block)->successors) {
         live += scan_edge(self, block, successor);
     }
     self->pressure[block] = live;

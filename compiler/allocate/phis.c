@@ -157,7 +157,7 @@ void resolve_phis(machine_function *function, unsigned bank) {
         .spare_slot = function->usage[bank].slots,
     };
     for (uint32_t index = 0; index < function->blocks.count; index++) {
-        const id_vector *predecessors = &edges_of(function, index, bank)->predecessors;
+        const id_vector *predecessors = &block_of(function, index)->predecessors;
         for (uint32_t edge = 0; edge < predecessors->count; edge++) {
             self.out = &function->blocks.items[predecessors->items[edge]].instructions;
             copy_along_edge(&self, &function->blocks.items[index].phis, edge);

@@ -92,7 +92,7 @@ static void sort_candidates(candidates *list) {
 
 static bool arrives_in_register(const spiller *self, uint32_t block, uint32_t edge,
                                 value_id value) {
-    uint32_t from = edges_of(self->function, block, self->bank)->predecessors.items[edge];
+    uint32_t from = block_of(self->function, block)->predecessors.items[edge];
     if (is_phi_of(self, value, block)) {
         value = self->phi_of[value]->inputs.items[edge];
         if (is_constant_value(self, value)) {
@@ -105,7 +105,7 @@ static bool arrives_in_register(const spiller *self, uint32_t block, uint32_t ed
 /* What all the edges that matter bring in a register, then what some do and is needed soon. */
 static candidates choose_at_join(const spiller *self, uint32_t block) {
     const machine_block *blocks = self->function->blocks.items;
-    const id_vector *predecessors = &edges_of(self->function, block, self->bank)->predecessors;
+    const id_vector *predecessors = &block_of(self->function, block)->predecessors;
     bool all_cold = true;
     for_each_value (from, predecessors) {
         all_cold &= blocks[from].cold;
@@ -173,7 +173,7 @@ static candidates choose_at_header(const spiller *self, uint32_t header) {
 }
 
 static value_id name_at_entry(spiller *self, uint32_t block, value_id value) {
-    const id_vector *predecessors = &edges_of(self->function, block, self->bank)->predecessors;
+    const id_vector *predecessors = &block_of(self->function, block)->predecessors;
     if (is_phi_of(self, value, block)) {
         return value;
     }
@@ -312,7 +312,7 @@ static void spill_block(spiller *self, uint32_t index) {
 }
 
 static void connect_phi(spiller *self, uint32_t block, machine_phi *phi) {
-    const id_vector *predecessors = &edges_of(self->function, block, self->bank)->predecessors;
+    const id_vector *predecessors = &block_of(self->function, block)->predecessors;
     for (uint32_t edge = 0; edge < predecessors->count; edge++) {
         value_id value = phi->inputs.items[edge];
         value_id name = name_in(&self->at_exit[predecessors->items[edge]], value);

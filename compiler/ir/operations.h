@@ -66,6 +66,7 @@ typedef enum operation_flag {
     X(NEG, "neg", "F:F", IS_PURE)                                                                  \
     X(ABS, "abs", "F:F", IS_PURE)                                                                  \
     X(SQRT, "sqrt", "F:F", IS_PURE | IS_COSTLY)                                                    \
+    X(NEAR_SQRT, "near_sqrt", "F:F", IS_PURE) /* within an ulp, unless tiny or infinite */         \
     X(FLOOR, "floor", "F:F", IS_PURE)                                                              \
     X(CEIL, "ceil", "F:F", IS_PURE)                                                                \
     X(RINT, "rint", "F:F", IS_PURE)                                                                \

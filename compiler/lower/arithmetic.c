@@ -5,6 +5,7 @@
 #include "compiler/optimise/passes.h"
 
 #include <assert.h>
+#include <math.h>
 
 static ir_node *constant_like(const ir_builder *at, const ir_node *model, int64_t bits) {
     return ir_constant(at->function, model->type, bits);
@@ -150,6 +151,28 @@ static ir_node *divide_longs(ir_builder *at, ir_node *dividend, ir_node *divisor
     return with_sign(at, quotient, sign_of(at, emit_binary(at, IR_XOR, dividend, divisor)));
 }
 
+/* Tuckerman's test: s is the nearest root of x if s * previous(s) < x <= s * next(s). A fused
+ * multiply-add gets both signs right, once a tiny x has been scaled clear of the denormals. */
+static ir_node *square_root(ir_builder *at, ir_node *value) {
+    bool wide = type_is_wide(value->type);
+    double scale = wide ? 0x1p128 : 0x1p32;
+    ir_node *is_tiny = emit_with_float(at, IR_LT, value, wide ? 0x1p-767 : 0x1p-96);
+    ir_node *square = emit_select(at, is_tiny, emit_with_float(at, IR_MUL, value, scale * scale), value);
+    ir_node *near = emit_unary(at, IR_NEAR_SQRT, square);
+    ir_node *root = near;
+    for (int step = -1; step <= 1; step += 2) {
+        ir_node *neighbour = emit_bitcast(at, emit_with(at, IR_ADD, emit_bitcast(at, near), step));
+        ir_node *excess = emit(at, IR_FMA, value->type, emit_negate(at, neighbour), near, square);
+        ir_node *zero = constant_like(at, value, 0);
+        ir_node *is_nearer = step < 0 ? emit_binary(at, IR_LE, excess, zero) : emit_binary(at, IR_LT, zero, excess);
+        root = emit_select(at, is_nearer, neighbour, root);
+    }
+    root = emit_select(at, is_tiny, emit_with_float(at, IR_MUL, root, 1 / scale), root);
+    ir_node *is_own_root = emit_binary(at, IR_OR, emit_with_float(at, IR_EQ, value, 0),
+                                       emit_with_float(at, IR_EQ, value, INFINITY));
+    return emit_select(at, is_own_root, value, root);
+}
+
 static ir_node *expand(ir_builder *at, const ir_node *node) {
     ir_node *left = input(node, 0);
     ir_node *right = vector_last(&node->inputs);
@@ -159,8 +182,9 @@ static ir_node *expand(ir_builder *at, const ir_node *node) {
         return extreme(at, node->operation, left, right);
     case IR_BIT_COUNT:
         return count_bits(at, left);
-    case IR_CONVERT:
-        return convert(at, node->type, left);
+    case IR_SQRT:
+ return square_root(at, left);
+ case IR_CONVERT: return convert(at, node->type, left);
     case IR_DIV:
         return node->type == TYPE_I32 ? divide_ints(at, left, right)
                                       : divide_longs(at, left, right);

@@ -39,7 +39,9 @@ typedef struct counterpart {
 
 typedef struct lineariser {
     const ir_function *source;
-    ir_builder at;
+const ir_node *item_x; /* both the source's */
+const ir_node *group_x;
+ir_builder at;
     node_map map;
     counterpart *counterparts;
     ir_block *group_done;
@@ -336,30 +338,37 @@ static void copy_block(lineariser *self, const ir_block *block) {
     }
 }
 
-/* The loop over groups. It ends as it may be declined or cancelled: by a failed assumption. */
-static void build_group_loop(lineariser *self, ir_node *source_x, ir_node *source_group_x) {
+/* Binds the work item's x, and returns how many work items the group has. */
+static ir_node *start_group(lineariser *self, ir_node *first_x, bool may_be_empty) {
+    ir_builder *at = &self->at;
+    ir_function *function = at->function;
+    ir_node *lane = ir_leaf(function, IR_LANE, TYPE_I32, 0);
+    ir_node *left = emit_binary(at, IR_SUB, ir_leaf(function, IR_RANGE_END, TYPE_I32, 0), first_x);
+    if (self->may_decline || may_be_empty) {
+        assume(self, emit_not(at, emit_with(at, IR_LT, left, self->may_decline ? function->lanes : 1)));
+    }
+    self->map.copies[self->item_x->id] = emit_binary(at, IR_ADD, first_x, lane);
+    self->map.copies[self->group_x->id] = first_x;
+    if (self->may_decline) {
+        self->mask = ir_constant(function, TYPE_BOOL, true);
+        return ir_constant(function, TYPE_I32, function->lanes);
+    }
+    self->mask = emit_binary(at, IR_LT, lane, left);
+    return emit_with(at, IR_MIN, left, function->lanes);
+}
+
+/* The loop ends as it may be declined or cancelled: by a failed assumption. */
+static void loop_over_groups(lineariser *self) {
     ir_builder *at = &self->at;
     ir_function *function = at->function;
     ir_block *header = ir_block_make(function);
     ir_node *first_x = ir_add_phi(function, header, TYPE_I32);
     ir_jump(function, at->block, header);
     ir_add_input(function, first_x, ir_leaf(function, IR_RANGE_START, TYPE_I32, 0));
-
     at->block = header;
     emit_fixed(at, IR_PROGRESS, TYPE_VOID, first_x);
-    ir_node *lane = ir_leaf(function, IR_LANE, TYPE_I32, 0);
-    ir_node *count = ir_constant(function, TYPE_I32, function->lanes);
-    ir_node *left = emit_binary(at, IR_SUB, ir_leaf(function, IR_RANGE_END, TYPE_I32, 0), first_x);
-    assume(self, emit_not(at, emit_with(at, IR_LT, left, self->may_decline ? function->lanes : 1)));
-    self->mask = ir_constant(function, TYPE_BOOL, true);
-    if (!self->may_decline) {
-        self->mask = emit_binary(at, IR_LT, lane, left);
-        count = emit_binary(at, IR_MIN, left, count);
-    }
-    self->map.copies[source_x->id] = emit_binary(at, IR_ADD, first_x, lane);
-    self->map.copies[source_group_x->id] = first_x;
+    ir_node *count = start_group(self, first_x, true);
 
-    self->group_done = ir_block_make(function);
     at->block = self->group_done;
     ir_add_input(function, first_x, emit_binary(at, IR_ADD, first_x, count));
     poll_cancellation(self);
@@ -367,21 +376,28 @@ static void build_group_loop(lineariser *self, ir_node *source_x, ir_node *sourc
     at->block = header;
 }
 
-ir_function *linearise(ir_function *function, uint32_t lanes, bool optimistic) {
-    ir_node *item_x = ir_leaf(function, IR_ITEM_X, TYPE_I32, 0);
-    ir_node *group_x = ir_leaf(function, IR_GROUP_X, TYPE_I32, 0);
+static void run_one_group(lineariser *self) {
+    start_group(self, ir_leaf(self->at.function, IR_RANGE_START, TYPE_I32, 0), false);
+    ir_terminate(self->at.function, self->group_done, IR_RETURN, NULL);
+}
+
+static ir_function *linearise_within(void (*surround)(lineariser *), ir_function *function,
+                                     uint32_t lanes, bool optimistic) {
     ir_function *linear = ir_function_make(function->memory);
     linear->arguments = function->arguments;
     linear->lanes = lanes;
     lineariser self = {
         .source = function,
+        .item_x = ir_leaf(function, IR_ITEM_X, TYPE_I32, 0),
+        .group_x = ir_leaf(function, IR_GROUP_X, TYPE_I32, 0),
         .at = {linear, ir_block_make(linear), NULL},
-        .map = node_map_make(function, linear),
         .counterparts = arena_array(function->memory, counterpart, function->blocks.count),
         .may_decline = optimistic,
     };
+    self.map = node_map_make(function, linear);
+    self.group_done = ir_block_make(linear);
     find_reconvergence(&self);
-    build_group_loop(&self, item_x, group_x);
+    surround(&self);
     for_each_value (block, &function->blocks) {
         if (!is_bare_return(block)) {
             copy_block(&self, block);
@@ -389,4 +405,12 @@ ir_function *linearise(ir_function *function, uint32_t lanes, bool optimistic) {
     }
     analyse_control_flow(linear);
     return linear;
+}
+
+ir_function *linearise(ir_function *function, uint32_t lanes, bool optimistic) {
+    return linearise_within(loop_over_groups, function, lanes, optimistic);
+}
+
+ir_function *linearise_one_group(ir_function *function, uint32_t lanes, bool optimistic) {
+    return linearise_within(run_one_group, function, lanes, optimistic);
 }

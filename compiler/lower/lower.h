@@ -14,6 +14,9 @@ void lower_control(ir_function *function);
  * groups, and declines a group where a guard fails before any lane has stored. */
 ir_function *linearise(ir_function *function, uint32_t lanes, bool optimistic);
 
+/* The same for a machine that is given one group at a time, which starts at the range's start. */
+ir_function *linearise_one_group(ir_function *function, uint32_t lanes, bool optimistic);
+
 /* Builds the arithmetic that the machine lacks from what it has. Needs analyse_divergence. */
 void lower_arithmetic(ir_function *function, bool (*has_instruction)(const ir_node *node));
 

@@ -18,8 +18,8 @@ machine_emitter machine_emitter_make(machine_function *function, const ir_functi
     for_each_value (block, &source->blocks) {
         const ir_loop *loop = block->loop;
         machine_block counterpart = {
-            .edges[GRAPH_LINEAR] = {indices_of(memory, &block->predecessors),
-                                    indices_of(memory, &block->successors)},
+            .predecessors = indices_of(memory, &block->predecessors),
+.successors = indices_of(memory, &block->successors),
             .loop_depth = loop ? loop->depth : 0,
             .loop_end = is_loop_header(block) ? loop->latch->index + 1 : 0,
             .in_tight_loop = loop && !loop->has_children &&
@@ -83,9 +83,20 @@ void emit_effect(machine_emitter *self, machine_instruction instruction) {
 }
 
 value_id emit_phi(machine_emitter *self, const ir_block *block, unsigned bank) {
-    machine_phi phi = {.result = define(self, block, bank)};
+    uint32_t count = block->predecessors.count;
+machine_phi phi = {define(self, block, bank), {arena_array(self->function->memory, value_id, count), count, count}};
     vector_push(self->function->memory, &self->function->blocks.items[block->index].phis, phi);
     return phi.result;
+}
+
+value_id constant_value(machine_function *function, table *known, unsigned bank, const void *description) {
+    void **entry = table_entry(known, description);
+    if (!*entry) {
+        value_id value = machine_value_make(function, bank, IN_CONSTANT);
+        value_of(function, value)->constant = arena_copy(function->memory, description, known->key_size);
+        *entry = arena_copy(function->memory, &value, sizeof value);
+    }
+    return *(const value_id *)*entry;
 }
 
 static bool *find_needed(const machine_function *function) {

@@ -2,32 +2,25 @@
  *
  * The allocator knows no opcodes. What it needs of an instruction is data on the instruction, and
  * what it needs of a machine is in the register banks. A spill slot and a constant are values like
- * any other, in another storage, so spilling, reloading and rematerialising are all moves. */
+ * any other, in another storage, so spilling, reloading and rematerialising are all moves.
+ *
+ * Lanes matter only to the instructions that take a mask as an operand. All others, moves included,
+ * act on whole registers, so every value is live along the edges of the linearised function. */
 #pragma once
 
 #include "compiler/support/vector.h"
 
-/* A lane follows the logical graph, and the group of lanes the linear one. A register whose writes
- * spare the inactive lanes is live along logical edges; any other is live along linear ones. */
-typedef enum flow_graph {
-    GRAPH_LINEAR,
-    GRAPH_LOGICAL,
-    GRAPH_COUNT
-} flow_graph;
-
 /* Registers are numbered from zero in the order of preference, and the target names them. */
 typedef struct register_bank {
-    flow_graph graph;
+    
     uint32_t allocatable; /* the next number is a scratch register, which no value lives in */
     uint32_t reserved;    /* how many more the target uses, the scratch register included */
     uint32_t minimum;     /* the most allocatable ones that an instruction needs at once */
 } register_bank;
 
-enum {
-    BANK_SCALAR,
-    BANK_VECTOR,
-    BANK_COUNT
-};
+/* Where 64-bit values take aligned pairs of registers, the pairs are banks of their own, carved from
+ * the same files. Then no value has a width, and no file can fragment. */
+enum { BANK_SCALAR, BANK_VECTOR, BANK_SCALAR_PAIR, BANK_VECTOR_PAIR, BANK_COUNT };
 
 typedef enum storage {
     IN_REGISTER,
@@ -74,7 +67,7 @@ typedef struct machine_instruction {
 
 typedef VECTOR(machine_instruction *) instruction_vector;
 
-/* Its inputs may be in any storage, in the order of the predecessors in its bank's graph. */
+/* Its inputs may be in any storage, in the order of its block's predecessors. */
 typedef struct machine_phi {
     value_id result;
     id_vector inputs;
@@ -82,17 +75,15 @@ typedef struct machine_phi {
 
 typedef VECTOR(machine_phi) phi_vector;
 
-typedef struct machine_edges {
-    id_vector predecessors;
-    id_vector successors;
-} machine_edges;
+
 
 /* No edge is critical. A block with one successor has no instruction for the jump, so whatever is
  * appended to it runs on that edge. */
 typedef struct machine_block {
     phi_vector phis;
     instruction_vector instructions;
-    machine_edges edges[GRAPH_COUNT];
+    id_vector predecessors;
+    id_vector successors;
     uint32_t loop_depth;
     uint32_t loop_end;  /* of a loop's header: the index past the loop's last block; else zero */
     bool in_tight_loop; /* a short innermost one */
@@ -123,7 +114,6 @@ static inline machine_value *value_of(const machine_function *function, value_id
     return &function->values.items[value];
 }
 
-static inline const machine_edges *edges_of(const machine_function *function, uint32_t block,
-                                            unsigned bank) {
-    return &function->blocks.items[block].edges[function->banks[bank].graph];
+static inline machine_block *block_of(const machine_function *function, uint32_t index) {
+    return &function->blocks.items[index];
 }

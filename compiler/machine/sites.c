@@ -59,13 +59,13 @@ static void lay_out_columns(site_table *self, deopt_site *site, const node_vecto
         bool per_lane = node->shape.kind == SHAPE_VARYING;
         uint8_t bytes = ir_types[node->type].bytes;
         columns[i] = (deopt_column){site->record_bytes, bytes, per_lane, node->shape.stride};
-        site->record_bytes += per_lane ? lanes * bytes : (uint32_t)sizeof(uint64_t);
+        site->record_bytes += ((per_lane ? lanes : 1) * bytes + 7) / 8 * 8;
     }
     site->columns = columns;
     site->value_count = nodes->count;
 }
 
-node_vector add_site(site_table *self, const ir_function *function, const ir_node *record) {
+node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes) {
     const ir_site *source = record->site;
     deopt_site site = {source->reason, keep_string(self, source->detail),
                        keep_position(self, source->position), .frame_count = source->frame_count};
@@ -73,7 +73,7 @@ node_vector add_site(site_table *self, const ir_function *function, const ir_nod
     deopt_slot *slots = arena_array(self->lasting, deopt_slot, words);
     node_vector columns = {0};
     for (uint32_t word = 0; word < words; word++) {
-        slots[word] = describe_word(function->memory, &columns, input(record, word + 1));
+        slots[word] = describe_word(self->copies.memory, &columns, input(record, word + 1));
     }
     deopt_frame *frames = arena_array(self->lasting, deopt_frame, site.frame_count);
     const source_position *position = site.position;
@@ -83,7 +83,7 @@ node_vector add_site(site_table *self, const ir_function *function, const ir_nod
         frames[i] = (deopt_frame){position, size.locals, size.stack, slots + words};
     }
     site.frames = frames;
-    lay_out_columns(self, &site, &columns, function->lanes);
+    lay_out_columns(self, &site, &columns, lanes);
     if (site.record_bytes > self->max_record_bytes) {
         self->max_record_bytes = site.record_bytes;
     }

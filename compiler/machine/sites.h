@@ -14,5 +14,6 @@ typedef struct site_table {
 site_table site_table_make(arena *lasting, arena *scratch);
 
 /* Adds the site of an IR_RECORD, last in the table, and returns the node for each of its columns.
- * Constants and arguments get no column, and nor does a value that has one already. */
-node_vector add_site(site_table *self, const ir_function *function, const ir_node *record);
+ * Constants and arguments get no column, and nor does a value that has one already. A record
+ * has room for `lanes` work items. */
+node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes);

@@ -1,5 +1,5 @@
-/* A function's layout: the prologue, the hot blocks in order, the epilogue, the cold blocks, and
- * the constants. Blocks that came to hold nothing are jumped over. */
+/* Whole functions: the prologue, the blocks with the epilogue among them, and the constants. */
+#include "compiler/machine/layout.h"
 #include "compiler/x86/expand.h"
 #include "compiler/x86/launch.h"
 #include "compiler/x86/x86.h"
@@ -10,40 +10,6 @@ enum {
 };
 
 static const uint8_t callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
-
-/* A block's label is its index, and the epilogue's comes next. */
-typedef struct layout {
-    expander code;
-    uint32_t *destination; /* by block: where a jump to it may as well go */
-    id_vector order;
-    uint32_t epilogue;
-} layout;
-
-static const id_vector *successors_of(const machine_block *block) {
-    return &block->edges[GRAPH_LINEAR].successors;
-}
-
-static void plan(layout *self) {
-    const machine_function *function = self->code.function;
-    const machine_block *blocks = function->blocks.items;
-    self->destination = arena_array(function->memory, uint32_t, function->blocks.count);
-    for (uint32_t index = function->blocks.count; index-- > 0;) {
-        bool is_empty = index > 0 && blocks[index].instructions.count == 0 &&
-                        !blocks[index].loop_end && successors_of(&blocks[index])->count == 1;
-        uint32_t next = is_empty ? successors_of(&blocks[index])->items[0] : index;
-        self->destination[index] = next > index ? self->destination[next] : next;
-    }
-    for (int cold = 0; cold <= 1; cold++) {
-        for (uint32_t index = 0; index < function->blocks.count; index++) {
-            if (blocks[index].cold == cold && self->destination[index] == index) {
-                vector_push(function->memory, &self->order, index);
-            }
-        }
-        if (!cold) {
-            vector_push(function->memory, &self->order, self->epilogue);
-        }
-    }
-}
 
 static void enter_function(assembler *out, uint32_t frame) {
     for (size_t i = 0; i < COUNT_OF(callee_saved); i++) {
@@ -65,60 +31,41 @@ static void leave_function(assembler *out) {
     assemble(out, (x86_instruction){.opcode = X86_RET});
 }
 
-/* Falls through if it can. If it cannot, the likelier way takes only one jump. */
-static void go_either_way(assembler *out, x86_condition condition, uint32_t likely,
-                          uint32_t unlikely, uint32_t following) {
-    if (likely == following) {
-        assemble_jump(out, condition ^ 1, unlikely);
-        return;
-    }
-    assemble_jump(out, condition, likely);
-    if (unlikely != following) {
-        assemble_jump(out, ALWAYS, unlikely);
-    }
-}
-
-static void encode_block(layout *self, const machine_block *block, uint32_t following) {
-    assembler *out = &self->code.out;
-    const id_vector *successors = successors_of(block);
-    uint32_t first = successors->count ? self->destination[successors->items[0]] : 0;
-    for_each_value (instruction, &block->instructions) {
-        if (instruction->opcode == X86_BRANCH) {
-            go_either_way(out, instruction->condition, first,
-                          self->destination[successors->items[1]], following);
-            return;
-        }
-        if (instruction->opcode != X86_LEAVE) {
-            expand_instruction(&self->code, instruction);
-        } else if (successors->count == 1 && instruction == vector_last(&block->instructions)) {
-            go_either_way(out, instruction->condition ^ 1, first, self->epilogue, following);
-            return;
+static void encode_block(expander *self, const block_layout *layout, uint32_t position) {
+    const machine_block *block = block_of(self->function, layout->order.items[position]);
+    assembler *out = &self->out;
+    block_exit exit = exit_of(layout, position, X86_LEAVE);
+    for (uint32_t i = 0; i < exit.body_length; i++) {
+        const machine_instruction *instruction = block->instructions.items[i];
+        if (instruction->opcode == X86_LEAVE) {
+            assemble_jump(out, instruction->condition, layout->way_out);
         } else {
-            assemble_jump(out, instruction->condition, self->epilogue);
+            expand_instruction(self, instruction);
         }
     }
-    if (successors->count == 0) {
+    if (exit.is_conditional) {
+        assemble_jump(out, exit.condition, exit.if_condition);
+    }
+    if (block->successors.count == 0) {
         assemble(out, (x86_instruction){.opcode = X86_UD2});
-    } else if (first != following) {
-        assemble_jump(out, ALWAYS, first);
+    } else if (exit.otherwise != FALLS_THROUGH) {
+        assemble_jump(out, ALWAYS, exit.otherwise);
     }
 }
 
-static void encode_blocks(layout *self) {
-    assembler *out = &self->code.out;
-    for_each_value (index, &self->order) {
-        const machine_block *block =
-            index == self->epilogue ? NULL : &self->code.function->blocks.items[index];
+static void encode_blocks(expander *self, const block_layout *layout) {
+    for (uint32_t position = 0; position < layout->order.count; position++) {
+        uint32_t index = layout->order.items[position];
+        const machine_block *block = index == layout->way_out ? NULL : block_of(self->function, index);
         if (block && block->loop_end && block->in_tight_loop) {
-            assemble_alignment(out, LOOP_ALIGNMENT);
+            assemble_alignment(&self->out, LOOP_ALIGNMENT);
         }
-        bind_label(out, index);
-        if (!block) {
-            leave_function(out);
-            continue;
+        bind_label(&self->out, index);
+        if (block) {
+            encode_block(self, layout, position);
+        } else {
+            leave_function(&self->out);
         }
-        bool is_last = index_index + 1 == self->order.count;
-        encode_block(self, block, is_last ? UINT32_MAX : self->order.items[index_index + 1]);
     }
 }
 
@@ -131,33 +78,44 @@ static void encode_constants(expander *code) {
     }
 }
 
-bool x86_encode(const machine_function *function, const char *name, code_buffer *code,
-                uint32_t *entry, compile_error *error) {
-    if (frame_bytes(function) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {
-        return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes",
-                            X86_MAX_FRAME_BYTES);
+/* Returns the offset of its entry. A block's label is its index. */
+static uint32_t encode_function(const machine_function *function, const char *name, code_buffer *code) {
+    expander self = {{code, .name = name}, function,
+                     .pool_labels = arena_array(function->memory, uint32_t, function->values.count)};
+    block_layout layout = lay_out_blocks(function);
+    while (make_label(&self.out) < layout.way_out) {
     }
-    layout self = {
-        .code = {{code, .name = name},
-                 function,
-                 .pool_labels = arena_array(function->memory, uint32_t, function->values.count)},
-        .epilogue = function->blocks.count,
-    };
-    assembler *out = &self.code.out;
-    while (make_label(out) < self.epilogue) {
+    assemble_alignment(&self.out, FUNCTION_ALIGNMENT);
+    if (code->listing) {
+        text_append(code->listing, "%s:\n", name);
+    }
+    uint32_t entry = code->bytes.count;
+    enter_function(&self.out, frame_bytes(function));
+    encode_blocks(&self, &layout);
+    encode_constants(&self);
+    resolve_labels(&self.out);
+    return entry;
+}
+
+static uint32_t registers_used(const target *self, machine_function *const *versions, unsigned bank) {
+    uint32_t one = versions[VERSION_OPTIMISTIC]->usage[bank].registers;
+    uint32_t other = versions[VERSION_EXACT]->usage[bank].registers;
+    return self->banks[bank].reserved + (one > other ? one : other);
+}
+
+bool x86_encode(const target *self, machine_function *const *versions, code_buffer *code,
+                compiled_kernel *kernel, compile_error *error) {
+    for (unsigned version = 0; version < VERSION_COUNT; version++) {
+        if (frame_bytes(versions[version]) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {
+            return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes", X86_MAX_FRAME_BYTES);
+        }
     }
     if (code->listing) {
         text_append(code->listing, "    .intel_syntax noprefix\n");
     }
-    assemble_alignment(out, FUNCTION_ALIGNMENT);
-    if (code->listing) {
-        text_append(code->listing, "%s:\n", name);
-    }
-    *entry = code->bytes.count;
-    plan(&self);
-    enter_function(out, frame_bytes(function));
-    encode_blocks(&self);
-    encode_constants(&self.code);
-    resolve_labels(out);
+    kernel->optimistic.entry = encode_function(versions[VERSION_OPTIMISTIC], "optimistic", code);
+    kernel->exact.entry = encode_function(versions[VERSION_EXACT], "exact", code);
+    kernel->vector_registers = registers_used(self, versions, BANK_VECTOR);
+    kernel->scalar_registers = registers_used(self, versions, BANK_SCALAR);
     return true;
 }

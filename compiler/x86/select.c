@@ -25,16 +25,14 @@ static void declare_phi(selector *self, const ir_node *phi) {
 }
 
 static void supply_phis(selector *self, const ir_block *from, const ir_block *to) {
-    machine_function *function = self->emitter.function;
-    machine_phi *target = function->blocks.items[to->index].phis.items;
+    machine_phi *target = block_of(self->emitter.function, to->index)->phis.items;
     uint32_t edge = to->phis.count ? block_position(&to->predecessors, from) : 0;
     for_each_value (phi, &to->phis) {
         const ir_node *value = input(phi, edge);
         parts supplied =
             is_scalar(phi) ? (parts){1, {as_scalar(self, value)}} : as_vector(self, value);
         for (uint32_t i = 0; i < register_count(self, phi); i++, target++) {
-            vector_reserve(function->memory, &target->inputs, to->predecessors.count);
-            target->inputs.count = to->predecessors.count;
+            
             target->inputs.items[edge] = supplied.at[i];
         }
     }
@@ -47,7 +45,7 @@ static void observe(selector *self, machine_instruction instruction) {
 }
 
 static void select_record(selector *self, const ir_node *record) {
-    node_vector values = add_site(self->sites, self->source, record);
+    node_vector values = add_site(self->sites, record, self->source->lanes);
     const deopt_site *site = &vector_last(&self->sites->sites);
     for (uint32_t column = 0; column < values.count; column++) {
         const selected *known = &self->nodes[values.items[column]->id];

@@ -1,48 +1,13 @@
 /* Loads and stores, by the shapes of the array and the index: one element, consecutive ones, or a
  * gather or a scatter. No access touches an inactive lane's element, and no store any byte but its
  * own. */
+#include "compiler/machine/access.h"
 #include "compiler/x86/launch.h"
 #include "compiler/x86/selector.h"
 
 enum {
-    MAX_FOLDED_INDEX = 1 << 20
+    MAX_OFFSET = 1 << 24
 };
-
-/* An array's elements, or a field of its header. */
-typedef struct element_access {
-    const ir_node *array;
-    const ir_node *index; /* NULL for the header */
-    const ir_node *mask;  /* NULL if all lanes are active */
-    heap_class class_id;
-    uint8_t shift;
-    int32_t offset;
-    uint8_t flags;
-} element_access;
-
-static element_access describe(const ir_node *node) {
-    if (!node_has(node, HAS_ARRAY)) {
-        size_t field = node->operation == IR_LENGTH ? offsetof(heap_header, length)
-                                                    : offsetof(heap_header, class_id);
-        return (element_access){input(node, 0), .class_id = HEAP_INT_ARRAY, 2, (int32_t)field,
-                                INSTRUCTION_PURE};
-    }
-    heap_class class_id = (heap_class)node->immediate;
-    const ir_node *mask = input(node, ELEMENT_MASK);
-    element_access self = {input(node, ELEMENT_ARRAY),
-                           input(node, ELEMENT_INDEX),
-                           mask->shape.kind == SHAPE_VARYING ? mask : NULL,
-                           class_id,
-                           (uint8_t)heap_element_shift(class_id),
-                           sizeof(heap_header),
-                           0};
-    /* An index in bounds that is a sum with a small positive number cannot have wrapped. */
-    const ir_node *addend = self.index->operation == IR_ADD ? input(self.index, 1) : NULL;
-    if (addend && is_constant(addend) && (uint64_t)addend->immediate < MAX_FOLDED_INDEX) {
-        self.offset += (int32_t)addend->immediate << self.shift;
-        self.index = input(self.index, 0);
-    }
-    return self;
-}
 
 static bool is_wide(const element_access *self) {
     return self->shift == 3;
@@ -105,7 +70,7 @@ static spread spread_out(selector *self, const element_access *element) {
     if (element->array->shape.kind != SHAPE_VARYING) {
         lanes.address.uses[USE_BASE] = object_address(self, element->array);
         lanes.address.scale = element->shift;
-        lanes.indexes = as_vector(self, element->index);
+        lanes.indexes = element->index ? as_vector(self, element->index) : splat(self, false, 0);
         return lanes;
     }
     lanes.are_offsets = true;
@@ -175,7 +140,7 @@ static parts load_consecutive(selector *self, const element_access *element) {
 }
 
 selected select_load(selector *self, const ir_node *node) {
-    element_access element = describe(node);
+    element_access element = describe_access(node, MAX_OFFSET);
     if (!has_stride(&element, 0)) {
         return (selected){.vector = is_consecutive(&element) ? load_consecutive(self, &element)
                                                              : gather(self, &element)};
@@ -236,7 +201,7 @@ static void store_consecutive(selector *self, const element_access *element, par
 
 void select_store(selector *self, const ir_node *node) {
     static const x86_opcode opcodes[] = {X86_STORE_BYTE, X86_STORE_WORD, X86_STORE, X86_STORE};
-    element_access element = describe(node);
+    element_access element = describe_access(node, MAX_OFFSET);
     const ir_node *value = input(node, ELEMENT_VALUE);
     if (has_stride(&element, 0) && is_uniform(value)) {
         machine_instruction store = at_part(self, &element, opcodes[element.shift], 0);

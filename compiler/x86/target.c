@@ -1,3 +1,5 @@
+#include "compiler/allocate/allocate.h"
+#include "compiler/lower/lower.h"
 #include "compiler/x86/x86.h"
 
 enum {
@@ -29,12 +31,12 @@ static bool has_room_to_widen(const ir_function *function, const ir_loop *loop) 
 
 /* A loop's iterations depend on each other, so the processor has idle units that a second set of
  * lanes can fill. Without a loop it overlaps successive groups by itself. */
-static uint32_t choose_lanes(const ir_function *function, bool optimistic) {
+static ir_function *linearise_in_lanes(ir_function *function, bool optimistic) {
     bool widen = optimistic && function->loops.count > 0;
     for_each_value (loop, &function->loops) {
         widen = widen && (loop->has_children || has_room_to_widen(function, loop));
     }
-    return widen ? 2 * LANES_PER_REGISTER : LANES_PER_REGISTER;
+    return linearise(function, widen ? 2 * LANES_PER_REGISTER : LANES_PER_REGISTER, optimistic);
 }
 
 static bool has_instruction(const ir_node *node) {
@@ -55,13 +57,19 @@ static bool has_instruction(const ir_node *node) {
     }
 }
 
+static void take_all_registers(const target *self, machine_function *const *versions, unsigned version, uint32_t max_registers) {
+    (void)self;
+    limit_registers(versions[version], max_registers);
+}
+
 /* rax, rcx and rdx serve the sequences that stand for one instruction, and rbp holds the launch. */
 const target x86_avx2_target = {
     .name = "x86-avx2",
-    .banks = {[BANK_SCALAR] = {GRAPH_LINEAR, .allocatable = 11, .reserved = 4, .minimum = 3},
-              [BANK_VECTOR] = {GRAPH_LINEAR, VECTOR_REGISTERS - 1, .reserved = 1, .minimum = 3}},
-    .choose_lanes = choose_lanes,
+    .banks = {[BANK_SCALAR] = { .allocatable = 11, .reserved = 4, .minimum = 3},
+              [BANK_VECTOR] = { VECTOR_REGISTERS - 1, .reserved = 1, .minimum = 3}},
+    .linearise = linearise_in_lanes,
     .has_instruction = has_instruction,
     .select = x86_select,
-    .encode = x86_encode,
+    .choose_budget = take_all_registers,
+.encode = x86_encode,
 };

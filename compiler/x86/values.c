@@ -75,22 +75,9 @@ value_id scalar_op(selector *self, x86_opcode opcode, bool wide, value_id first,
     return emit_pure(self, BANK_SCALAR, scalar_instruction(self, opcode, wide, first, second));
 }
 
-typedef struct known_constant {
-    x86_constant constant;
-    value_id value;
-} known_constant;
-
 static value_id intern(selector *self, x86_constant constant) {
-    machine_function *function = self->emitter.function;
-    void **entry = table_entry(&self->constants, &constant);
-    if (!*entry) {
-        unsigned bank = constant.kind == CONSTANT_VECTOR ? BANK_VECTOR : BANK_SCALAR;
-        known_constant *known = arena_new(function->memory, known_constant);
-        *known = (known_constant){constant, machine_value_make(function, bank, IN_CONSTANT)};
-        value_of(function, known->value)->constant = &known->constant;
-        *entry = known;
-    }
-    return ((const known_constant *)*entry)->value;
+    unsigned bank = constant.kind == CONSTANT_VECTOR ? BANK_VECTOR : BANK_SCALAR;
+    return constant_value(self->emitter.function, &self->constants, bank, &constant);
 }
 
 value_id scalar_constant(selector *self, int64_t value) {

@@ -11,5 +11,5 @@
 extern const target x86_avx2_target;
 
 void x86_select(const ir_function *source, machine_function *function, site_table *sites);
-bool x86_encode(const machine_function *function, const char *name, code_buffer *code,
-                uint32_t *entry, compile_error *error);
+bool x86_encode(const target *self, machine_function *const *versions, code_buffer *code,
+                compiled_kernel *kernel, compile_error *error);

@@ -1,0 +1,42 @@
+/* The gfx90a and gfx942 targets: one work item in each lane of a wave.
+ *
+ * Uniform and strided ints live in scalar registers, and masks in scalar pairs. All else lives in
+ * vector registers, unless it is uniform and has only been loaded.
+ *
+ * Exec is all ones except around memory instructions, which take their mask as an operand, and a
+ * divergent phi is a v_cndmask. So no register has lanes that a copy or a spill could lose, and the
+ * whole pipeline down to the allocator is the one that the CPU target tests at native speed.
+ *
+ * A kernel is the optimistic version followed by the exact one, to which a declined wave jumps. */
+#pragma once
+
+#include "compiler/amdgcn/processor.h"
+#include "compiler/target.h"
+
+#define X(name, ...) extern const target amdgcn_##name##_target;
+AMDGCN_PROCESSORS(X)
+#undef X
+
+/* Registers that no value is given. */
+enum {
+    SGPR_LAUNCH = 0, /* a pair */
+    SGPR_FIRST_X = 2,
+    SGPR_ROW = 3,
+    SGPR_POLL_CLOCK = 4,
+    SGPR_ZERO = 5,
+    SGPR_SCRATCH = 6, /* a pair */
+    RESERVED_SGPRS = 8,
+
+    VGPR_LANE = 0,
+    VGPR_SCRATCH = 2, /* a pair; v1 is the first that values get */
+    RESERVED_VGPRS = 3
+};
+
+void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites);
+void amdgcn_choose_budget(const target *self, machine_function *const *versions, unsigned version,
+                          uint32_t max_registers);
+bool amdgcn_encode(const target *self, machine_function *const *versions, code_buffer *code,
+                   compiled_kernel *kernel, compile_error *error);
+
+/* How many waves fit on a SIMD. */
+uint32_t amdgcn_occupancy(const amdgcn_processor *processor, uint32_t vector_registers);

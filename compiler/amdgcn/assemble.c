@@ -1,0 +1,302 @@
+/* Encodes a program, and prints it as LLVM's assembler reads it. */
+#include "compiler/amdgcn/program.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+const gcn_form gcn_forms[GCN_INSTRUCTION_COUNT] = {
+#define X(name, mnemonic, format, opcode, operands, flags)                                         \
+    [name] = {mnemonic, GCN_FORMAT_##format, opcode, operands, flags},
+    GCN_INSTRUCTIONS(X)
+#undef X
+};
+
+enum {
+    CODE_ZERO = 128,
+    CODE_MINUS_ONE = 193,
+    CODE_FIRST_FLOAT = 240,
+    CODE_LITERAL = 255,
+    NO_SCALAR_ADDRESS = 0x7f
+};
+
+static const double inline_floats[] = {0.5, -0.5, 1, -1, 2, -2, 4, -4};
+
+unsigned inline_code(int64_t bits, bool wide) {
+    bits = wide ? bits : (int32_t)bits;
+    if (bits >= -16 && bits <= 64) {
+        return (unsigned)(bits >= 0 ? CODE_ZERO + bits : CODE_MINUS_ONE - 1 - bits);
+    }
+    for (unsigned i = 0; i < COUNT_OF(inline_floats); i++) {
+        float single = (float)inline_floats[i];
+        if (memcmp(&bits, wide ? (const void *)&inline_floats[i] : &single, wide ? 8 : 4) == 0) {
+            return CODE_FIRST_FLOAT + i;
+        }
+    }
+    return 0;
+}
+
+void program_add(gcn_program *program, gcn_instruction instruction) {
+    vector_push(program->memory, &program->instructions, instruction);
+}
+
+int32_t program_label(gcn_program *program) {
+    vector_push(program->memory, &program->is_loop_head, false);
+    return (int32_t)program->is_loop_head.count - 1;
+}
+
+typedef struct encoded {
+    uint32_t words[2];
+    unsigned count;
+} encoded;
+
+/* Also adds the literal to `out`, if the source is one. */
+static uint32_t source_code(const gcn_instruction *instruction, unsigned position, encoded *out) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    gcn_operand source = instruction->sources[position];
+    if (position >= source_count(form) || source.count) {
+        return source.first;
+    }
+    unsigned code = inline_code(source.bits, is_wide_source(form, position));
+    if (code) {
+        return code;
+    }
+    assert(out->count == 1 && form->format != GCN_FORMAT_VOP3 && !is_wide_source(form, position));
+    out->words[out->count++] = (uint32_t)source.bits;
+    return CODE_LITERAL;
+}
+
+/* A counter at its greatest value waits for nothing. The vector count's top bits lie apart. */
+static uint32_t wait_field(const gcn_instruction *wait) {
+    return (wait->vector_count & 0xfU) | 0x70 | (wait->scalar_count & 0xfU) << 8 |
+           (wait->vector_count & 0x30U) << 10;
+}
+
+static encoded encode_memory(const amdgcn_processor *processor,
+                             const gcn_instruction *instruction) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    bool is_global = form->format == GCN_FORMAT_GLOBAL;
+    uint32_t address = instruction->sources[0].first & 0xff;
+    uint32_t caching = form->flags & (RETURNS_OLD | FROM_HOST) ? 1U << 16 : 0;
+    caching |= (form->flags & FROM_HOST) && processor->has_scope_bits ? 1U << 25 : 0;
+    assert(instruction->offset >= 0 && instruction->offset <= MAX_MEMORY_OFFSET);
+    return (encoded){{0xdc000000 | form->opcode << 18 | caching | (is_global ? 0x8000 : 0x4000) |
+                          (uint32_t)instruction->offset,
+                      (is_global ? address | NO_SCALAR_ADDRESS << 16 : address << 16) |
+                          (instruction->sources[1].first & 0xffU) << 8 |
+                          (instruction->result.first & 0xffU) << 24},
+                     2};
+}
+
+/* `immediate` is what an SOPP instruction holds. */
+static encoded encode(const amdgcn_processor *processor, const gcn_instruction *instruction,
+                      uint16_t immediate) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    encoded out = {.count = 1};
+    uint32_t opcode = form->opcode;
+    uint32_t result = instruction->result.first & 0xff;
+    uint32_t sources[3];
+    uint32_t negations = 0;
+    for (unsigned i = 0; i < COUNT_OF(sources); i++) {
+        sources[i] = source_code(instruction, i, &out);
+        negations |= (uint32_t)instruction->sources[i].negated << i;
+    }
+    switch (form->format) {
+    case GCN_FORMAT_SOP1:
+        out.words[0] = 0xbe800000 | result << 16 | opcode << 8 | sources[0];
+        return out;
+    case GCN_FORMAT_SOP2:
+        out.words[0] = 0x80000000 | opcode << 23 | result << 16 | sources[1] << 8 | sources[0];
+        return out;
+    case GCN_FORMAT_SOPC:
+        out.words[0] = 0xbf000000 | opcode << 16 | sources[1] << 8 | sources[0];
+        return out;
+    case GCN_FORMAT_SOPP:
+        out.words[0] = 0xbf800000 | opcode << 16 | immediate;
+        return out;
+    case GCN_FORMAT_SMEM:
+        return (encoded){{0xc0020000 | opcode << 18 | result << 6 | sources[0] / 2,
+                          (uint32_t)instruction->offset},
+                         2};
+    case GCN_FORMAT_VOP1:
+        out.words[0] = 0x7e000000 | result << 17 | opcode << 9 | sources[0];
+        return out;
+    case GCN_FORMAT_VOP3:
+        return (encoded){{0xd0000000 | opcode << 16 |
+                              (form->flags & WRITES_VCC ? REGISTER_VCC << 8 : 0) | result,
+                          negations << 29 | sources[2] << 18 | sources[1] << 9 | sources[0]},
+                         2};
+    default:
+        return encode_memory(processor, instruction);
+    }
+}
+
+static void print_registers(text *out, gcn_operand operand) {
+    char file = operand.first >= REGISTER_V0 ? 'v' : 's';
+    unsigned number = operand.first % REGISTER_V0;
+    if (operand.first == REGISTER_VCC || operand.first == REGISTER_EXEC) {
+        text_append(out, "%s", operand.first == REGISTER_VCC ? "vcc" : "exec");
+    } else if (operand.first / 2 == REGISTER_FLAT_SCRATCH / 2) {
+        text_append(out, "flat_scratch_%s", operand.first % 2 ? "hi" : "lo");
+    } else if (operand.count == 1) {
+        text_append(out, "%c%u", file, number);
+    } else {
+        text_append(out, "%c[%u:%u]", file, number, number + 1);
+    }
+}
+
+static void print_source(text *out, gcn_operand source, bool wide) {
+    if (source.count) {
+        text_append(out, "%s", source.negated ? "-" : "");
+        print_registers(out, source);
+        return;
+    }
+    unsigned code = inline_code(source.bits, wide);
+    text_append(out, "%s", source.negated ? "neg(" : "");
+    if (code >= CODE_FIRST_FLOAT) {
+        text_append(out, "%.1f", inline_floats[code - CODE_FIRST_FLOAT]);
+    } else {
+        text_append(out, code ? "%d" : "0x%x", (int32_t)source.bits);
+    }
+    text_append(out, "%s", source.negated ? ")" : "");
+}
+
+static void print_operands(text *out, const gcn_instruction *instruction) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    const char *separator = " ";
+    if (instruction->result.count) {
+        text_append(out, " ");
+        print_registers(out, instruction->result);
+        text_append(out, "%s", form->flags & WRITES_VCC ? ", vcc" : "");
+        separator = ", ";
+    }
+    bool is_scratch = form->format == GCN_FORMAT_SCRATCH; /* whose address comes last */
+    for (unsigned i = 0; i < source_count(form); i++, separator = ", ") {
+        unsigned position = is_scratch ? source_count(form) - 1 - i : i;
+        text_append(out, "%s%s", separator, is_scratch && i == 0 ? "off, " : "");
+        print_source(out, instruction->sources[position], is_wide_source(form, position));
+    }
+}
+
+static void print_modifiers(text *out, const amdgcn_processor *processor,
+                            const gcn_instruction *instruction) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    if (form->flags & BRANCHES) {
+        text_append(out, " .L%d", instruction->offset);
+    } else if (instruction->opcode == S_NOP) {
+        text_append(out, " %d", instruction->offset);
+    } else if (instruction->opcode == S_WAITCNT) {
+        text_append(out, instruction->vector_count == NO_WAIT ? "" : " vmcnt(%u)",
+                    instruction->vector_count);
+        text_append(out, "%s", instruction->scalar_count == NO_WAIT ? "" : " lgkmcnt(0)");
+    } else if (form->format == GCN_FORMAT_SMEM) {
+        text_append(out, ", 0x%x", instruction->offset);
+    } else if (form->format >= GCN_FORMAT_GLOBAL) {
+        text_append(out, "%s", form->format == GCN_FORMAT_GLOBAL ? ", off" : "");
+        text_append(out, instruction->offset ? " offset:%d" : "", instruction->offset);
+    }
+    if (form->flags & (RETURNS_OLD | FROM_HOST)) {
+        const char *scope = form->flags & FROM_HOST ? " sc0 sc1" : " sc0";
+        text_append(out, "%s", processor->has_scope_bits ? scope : " glc");
+    }
+}
+
+typedef struct assembly {
+    gcn_program *program;
+    code_buffer *code;
+    uint32_t *label_words; /* by label: how many words come before it */
+    bool *is_far;          /* by instruction */
+} assembly;
+
+static void put(const assembly *self, gcn_instruction instruction, uint16_t immediate) {
+    code_buffer *code = self->code;
+    encoded out = encode(self->program->processor, &instruction, immediate);
+    vector_reserve(code->memory, &code->bytes, code->bytes.count + (uint32_t)sizeof out.words);
+    memcpy(&code->bytes.items[code->bytes.count], out.words, sizeof out.words);
+    code->bytes.count += out.count * 4;
+    if (code->listing) {
+        text_append(code->listing, "    %s", gcn_forms[instruction.opcode].mnemonic);
+        print_operands(code->listing, &instruction);
+        print_modifiers(code->listing, self->program->processor, &instruction);
+        text_append(code->listing, "\n");
+    }
+}
+
+enum {
+    FAR_JUMP_WORDS = 5
+};
+
+/* A branch reaches 128 KiB. Beyond that, it becomes the opposite branch around a computed jump. */
+static void put_far_branch(const assembly *self, const gcn_instruction *branch) {
+    gcn_operand address = registers(SGPR_SCRATCH, 2);
+    int32_t past = program_label(self->program);
+    if (branch->opcode != S_BRANCH) {
+        gcn_opcode opposite = branch->opcode == S_CBRANCH_SCC0 ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;
+        put(self, (gcn_instruction){opposite, .offset = past}, FAR_JUMP_WORDS);
+    }
+    put(self, (gcn_instruction){S_GETPC_B64, .result = address}, 0);
+    gcn_operand distance =
+        literal((int64_t)self->label_words[branch->offset] * 4 - self->code->bytes.count);
+    for (int high = 0; high <= 1; high++) {
+        gcn_operand half = half_of(address, high);
+        put(self,
+            (gcn_instruction){high ? S_ADDC_U32 : S_ADD_U32, half,
+                              .sources = {half, half_of(distance, high)}},
+            0);
+    }
+    put(self, (gcn_instruction){S_SETPC_B64, .sources = {address}}, 0);
+    if (self->code->listing) {
+        text_append(self->code->listing, ".L%d:\n", past);
+    }
+}
+
+/* Places the labels, and returns whether that has put any more branches out of reach. */
+static bool find_far_branches(assembly *self, uint32_t *ends) {
+    const gcn_instructions *instructions = &self->program->instructions;
+    uint32_t words = 0;
+    for (uint32_t i = 0; i < instructions->count; i++) {
+        const gcn_instruction *instruction = &instructions->items[i];
+        if (instruction->opcode == GCN_LABEL) {
+            self->label_words[instruction->offset] = words;
+        } else {
+            words += self->is_far[i] ? FAR_JUMP_WORDS + (instruction->opcode != S_BRANCH)
+                                     : encode(self->program->processor, instruction, 0).count;
+        }
+        ends[i] = words;
+    }
+    bool found = false;
+    for (uint32_t i = 0; i < instructions->count; i++) {
+        const gcn_instruction *instruction = &instructions->items[i];
+        if (instruction->opcode != GCN_LABEL && (gcn_forms[instruction->opcode].flags & BRANCHES) &&
+            !self->is_far[i]) {
+            int64_t distance = (int64_t)self->label_words[instruction->offset] - ends[i];
+            self->is_far[i] = distance != (int16_t)distance;
+            found |= self->is_far[i];
+        }
+    }
+    return found;
+}
+
+void assemble_program(gcn_program *program, code_buffer *code) {
+    assembly self = {program, code,
+                     arena_array(program->memory, uint32_t, program->is_loop_head.count),
+                     arena_array(program->memory, bool, program->instructions.count)};
+    uint32_t *ends = arena_array(program->memory, uint32_t, program->instructions.count);
+    while (find_far_branches(&self, ends)) {
+    }
+    for (uint32_t i = 0; i < program->instructions.count; i++) {
+        const gcn_instruction *instruction = &program->instructions.items[i];
+        if (instruction->opcode == GCN_LABEL) {
+            if (code->listing) {
+                text_append(code->listing, ".L%d:\n", instruction->offset);
+            }
+        } else if (self.is_far[i]) {
+            put_far_branch(&self, instruction);
+        } else if (gcn_forms[instruction->opcode].flags & BRANCHES) {
+            put(&self, *instruction, (uint16_t)(self.label_words[instruction->offset] - ends[i]));
+        } else {
+            put(&self, *instruction,
+                (uint16_t)(instruction->opcode == S_WAITCNT ? wait_field(instruction)
+                                                            : (uint32_t)instruction->offset));
+        }
+    }
+}

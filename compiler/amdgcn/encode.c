@@ -1,0 +1,192 @@
+/* The whole kernel: a prologue, the two versions, the finishing passes and the code object. */
+#include "compiler/amdgcn/code_object.h"
+#include "compiler/amdgcn/expand.h"
+#include "compiler/amdgcn/launch.h"
+#include "compiler/machine/layout.h"
+
+enum {
+    MAX_VECTOR_REGISTERS = 256,
+    MAX_SCRATCH_BYTES = 64 * 1024
+};
+
+static bool reads_register(const gcn_program *program, unsigned number) {
+    for_each (instruction, &program->instructions) {
+        if (instruction->sources[0].count && instruction->sources[0].first == number) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* From the state that code_object.h describes, sets up the reserved registers that `body` reads. */
+static void emit_prologue(gcn_program *program, const gcn_program *body, bool has_scratch) {
+    unsigned group_x = 2;
+    if (has_scratch && !program->processor->sets_up_flat_scratch) {
+        EMIT(program, S_ADD_U32, registers(REGISTER_FLAT_SCRATCH, 1), registers(2, 1),
+             registers(6, 1));
+        EMIT(program, S_ADDC_U32, registers(REGISTER_FLAT_SCRATCH + 1, 1), registers(3, 1),
+             literal(0));
+        group_x = 4;
+    }
+    gcn_operand first_x = registers(SGPR_FIRST_X, 1);
+    gcn_instruction load = {S_LOAD_DWORD,
+                            registers(SGPR_SCRATCH, 1),
+                            {registers(SGPR_LAUNCH, 2)},
+                            .offset = offsetof(amdgcn_launch, first_x)};
+    program_add(program, load);
+    EMIT(program, S_LSHL_B32, first_x, registers(group_x, 1),
+         literal(__builtin_ctz(AMDGCN_WAVE_LANES)));
+    EMIT(program, S_ADD_U32, first_x, first_x, load.result);
+    if (reads_register(body, SGPR_ROW)) {
+        load.offset = offsetof(amdgcn_launch, first_y);
+        program_add(program, load);
+        EMIT(program, S_ADD_U32, registers(SGPR_ROW, 1), registers(group_x + 1, 1), load.result);
+    }
+    for (unsigned number = SGPR_POLL_CLOCK; number <= SGPR_ZERO; number++) {
+        if (reads_register(body, number)) {
+            EMIT(program, S_MOV_B32, registers(number, 1), literal(0));
+        }
+    }
+}
+
+typedef struct version_encoder {
+    expander code;
+    block_layout layout;
+    int32_t first_label; /* the blocks' labels follow in order */
+    int32_t declined;    /* where a wave goes that leaves this version */
+} version_encoder;
+
+static int32_t label_of(const version_encoder *self, uint32_t block) {
+    return block == self->layout.way_out ? self->declined : self->first_label + (int32_t)block;
+}
+
+static void branch(version_encoder *self, gcn_opcode opcode, uint32_t block) {
+    restore_exec(&self->code);
+    EMIT_TO(self->code.program, opcode, label_of(self, block));
+}
+
+static gcn_opcode branch_on(uint8_t scc) {
+    return scc ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;
+}
+
+static void encode_block(version_encoder *self, uint32_t position) {
+    const machine_block *block = block_of(self->code.function, self->layout.order.items[position]);
+    block_exit exit = exit_of(&self->layout, position, GCN_LEAVE);
+    for (uint32_t i = 0; i < exit.body_length; i++) {
+        const machine_instruction *instruction = block->instructions.items[i];
+        if (instruction->opcode == GCN_LEAVE) {
+            branch(self, branch_on(instruction->condition), self->layout.way_out);
+        } else if (instruction->opcode == GCN_POLL && i + 1 == block->instructions.count &&
+                   exit.otherwise != FALLS_THROUGH) {
+            expand_poll(&self->code, label_of(self, exit.otherwise));
+        } else {
+            expand_gcn_instruction(&self->code, instruction);
+        }
+    }
+    if (block->successors.count == 0) {
+        self->code.exec = NO_OPERAND;
+        EMIT_TO(self->code.program, S_ENDPGM, 0);
+    }
+    restore_exec(&self->code);
+    if (exit.is_conditional) {
+        branch(self, branch_on(exit.condition), exit.if_condition);
+    }
+    if (exit.otherwise != FALLS_THROUGH) {
+        branch(self, S_BRANCH, exit.otherwise);
+    }
+}
+
+static bool may_fall_through(const gcn_program *program) {
+    gcn_opcode last = vector_last(&program->instructions).opcode;
+    return last != S_BRANCH && last != S_ENDPGM;
+}
+
+static void encode_version(gcn_program *program, const machine_function *function, int32_t declined,
+                           int32_t end_of_wave) {
+    version_encoder self = {
+        {program, function, map_registers(function), .end_of_wave = end_of_wave},
+        lay_out_blocks(function),
+        (int32_t)program->is_loop_head.count,
+        declined};
+    for_each (block, &function->blocks) {
+        int32_t label = program_label(program);
+        program->is_loop_head.items[label] = block->loop_end != 0;
+    }
+    for (uint32_t position = 0; position < self.layout.order.count; position++) {
+        uint32_t index = self.layout.order.items[position];
+        if (index != self.layout.way_out) {
+            EMIT_TO(program, GCN_LABEL, label_of(&self, index));
+            encode_block(&self, position);
+        } else if (may_fall_through(program)) {
+            branch(&self, S_BRANCH, index);
+        }
+    }
+}
+
+static uint32_t greater(uint32_t left, uint32_t right) {
+    return left > right ? left : right;
+}
+
+static kernel_image measure(const target *self, machine_function *const *versions,
+                            const compiled_kernel *kernel) {
+    kernel_image image = {self->details,
+                          .launch_bytes = (uint32_t)(sizeof(amdgcn_launch) +
+                                                     kernel->argument_count * sizeof(uint64_t))};
+    for (unsigned version = 0; version < VERSION_COUNT; version++) {
+        const bank_usage *usage = versions[version]->usage;
+        register_map map = map_registers(versions[version]);
+        image.vector_registers = greater(image.vector_registers, map.vector_registers);
+        image.scalar_registers = greater(image.scalar_registers, map.scalar_registers);
+        image.scratch_bytes = greater(image.scratch_bytes, map.scratch_bytes);
+        image.vector_spills += usage[BANK_VECTOR].spills + usage[BANK_VECTOR_PAIR].spills;
+        image.scalar_spills += usage[BANK_SCALAR].spills + usage[BANK_SCALAR_PAIR].spills;
+    }
+    return image;
+}
+
+static gcn_program build_program(arena *memory, machine_function *const *versions,
+                                 const kernel_image *image) {
+    gcn_program body = {memory, .processor = image->processor};
+    int32_t exact = program_label(&body);
+    int32_t end_of_wave = program_label(&body);
+    encode_version(&body, versions[VERSION_OPTIMISTIC], exact, end_of_wave);
+    EMIT_TO(&body, GCN_LABEL, exact);
+    encode_version(&body, versions[VERSION_EXACT], end_of_wave, end_of_wave);
+    EMIT_TO(&body, GCN_LABEL, end_of_wave);
+    EMIT_TO(&body, S_ENDPGM, 0);
+
+    gcn_program program = {memory, image->processor, .is_loop_head = body.is_loop_head};
+    emit_prologue(&program, &body, image->scratch_bytes > 0);
+    vector_reserve(memory, &program.instructions,
+                   program.instructions.count + body.instructions.count);
+    for_each (instruction, &body.instructions) {
+        program_add(&program, *instruction);
+    }
+    return program;
+}
+
+bool amdgcn_encode(const target *self, machine_function *const *versions, code_buffer *code,
+                   compiled_kernel *kernel, compile_error *error) {
+    kernel_image image = measure(self, versions, kernel);
+    if (image.vector_registers > MAX_VECTOR_REGISTERS || image.scratch_bytes > MAX_SCRATCH_BYTES) {
+        return compile_fail(error, COMPILE_TOO_LARGE,
+                            "the kernel spills more than a wave has room for");
+    }
+    gcn_program program = build_program(code->memory, versions, &image);
+    insert_waits(&program);
+    insert_hazard_padding(&program);
+    assemble_program(&program, code);
+
+    size_t bytes = 0;
+    image.instructions = code->bytes.items;
+    image.instruction_bytes = code->bytes.count;
+    const uint8_t *object = write_code_object(code->memory, &image, &bytes);
+    code->bytes.items = arena_copy(code->memory, object, bytes);
+    code->bytes.count = (uint32_t)bytes;
+    code->bytes.capacity = (uint32_t)bytes;
+    kernel->vector_registers = image.vector_registers;
+    kernel->scalar_registers = image.scalar_registers;
+    kernel->scratch_bytes = image.scratch_bytes;
+    kernel->occupancy = amdgcn_occupancy(image.processor, image.vector_registers);
+    return true;
+}

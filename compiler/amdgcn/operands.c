@@ -1,0 +1,229 @@
+/* Constants, the ways between the register files, and the rules for operands. */
+#include "compiler/amdgcn/launch.h"
+#include "compiler/amdgcn/selector.h"
+
+#include <ctype.h>
+
+static unsigned bank_of(const gcn_selector *self, source operand) {
+    return value_of(self->emitter.function, operand.value)->bank;
+}
+
+static source intern(gcn_selector *self, gcn_constant constant) {
+    return plain(
+        constant_value(self->emitter.function, &self->constants, constant.bank, &constant));
+}
+
+source constant_bits(gcn_selector *self, bool wide, int64_t bits) {
+    return intern(self, (gcn_constant){GCN_BITS, wide ? BANK_SCALAR_PAIR : BANK_SCALAR,
+                                       wide ? bits : (int32_t)bits});
+}
+
+source launch_value(gcn_selector *self, bool wide, size_t offset) {
+    return intern(self, (gcn_constant){GCN_IN_LAUNCH, wide ? BANK_SCALAR_PAIR : BANK_SCALAR,
+                                       (int64_t)offset});
+}
+
+static const int64_t *bits_of(const gcn_selector *self, source operand) {
+    const gcn_constant *constant = value_of(self->emitter.function, operand.value)->constant;
+    return constant && constant->kind == GCN_BITS ? &constant->value : NULL;
+}
+
+static source moved_to(gcn_selector *self, source constant, unsigned bank) {
+    constant.value = intern(self, (gcn_constant){GCN_BITS, bank, *bits_of(self, constant)}).value;
+    return constant;
+}
+
+source emit_result(gcn_selector *self, machine_instruction instruction) {
+    char result = gcn_forms[instruction.opcode].operands[0];
+    bool is_pair = isupper(result) || instruction.bytes == 8;
+    unsigned bank = tolower(result) == 'v' ? BANK_VECTOR : BANK_SCALAR;
+    return plain(emit_value(&self->emitter, is_pair ? bank + BANK_SCALAR_PAIR : bank, instruction));
+}
+
+static machine_instruction with_sources(gcn_opcode opcode, const source *sources, unsigned count) {
+    machine_instruction instruction = {.opcode = opcode, .flags = INSTRUCTION_PURE};
+    for (unsigned i = 0; i < count; i++) {
+        instruction.uses[i] = sources[i].value;
+        instruction.immediate |= sources[i].modifiers << i;
+    }
+    return instruction;
+}
+
+source in_vector(gcn_selector *self, source value) {
+    unsigned bank = bank_of(self, value);
+    if (is_vector_bank(bank)) {
+        return value;
+    }
+    if (bits_of(self, value)) {
+        return moved_to(self, value, is_pair_bank(bank) ? BANK_VECTOR_PAIR : BANK_VECTOR);
+    }
+    machine_instruction copy = {.opcode = V_MOV_B32,
+                                .uses = {value.value},
+                                .flags = INSTRUCTION_PURE,
+                                .bytes = is_pair_bank(bank) ? 8 : 0};
+    return (source){emit_result(self, copy).value, value.modifiers};
+}
+
+typedef enum reading {
+    READS_ONE_HALF,
+    READS_BOTH_HALVES,
+    READS_WHOLE
+} reading;
+
+static bool fits_inline(const gcn_selector *self, source operand, reading how) {
+    const int64_t *bits = bits_of(self, operand);
+    if (!bits || how == READS_WHOLE) {
+        return bits && inline_code(*bits, true);
+    }
+    bool low = inline_code(*bits, false);
+    bool high = inline_code(*bits >> 32, false);
+    if (how == READS_BOTH_HALVES) {
+        return low && high;
+    }
+    return operand.modifiers & TAKES_HIGH_HALF ? high : low;
+}
+
+/* `bus` is the scalar register that the instruction reads already, if any. */
+static source legalise(gcn_selector *self, source operand, reading how, source *bus) {
+    if (!operand.value || is_vector_bank(bank_of(self, operand))) {
+        return operand;
+    }
+    if (fits_inline(self, operand, how)) {
+        return moved_to(self, operand, BANK_COUNT);
+    }
+    if (!bus->value) {
+        *bus = operand;
+    }
+    bool shares =
+        bus->value == operand.value && !((bus->modifiers ^ operand.modifiers) & TAKES_HIGH_HALF);
+    return shares ? operand : in_vector(self, operand);
+}
+
+/* From the last source back, since a mask is last and can be nowhere but in scalar registers. */
+static machine_instruction legalise_all(gcn_selector *self, gcn_opcode opcode, source *sources,
+                                        reading narrow) {
+    const gcn_form *form = &gcn_forms[opcode];
+    source bus = NO_SOURCE;
+    for (unsigned i = source_count(form); i-- > 0;) {
+        sources[i] =
+            legalise(self, sources[i], is_wide_source(form, i) ? READS_WHOLE : narrow, &bus);
+    }
+    return with_sources(opcode, sources, source_count(form));
+}
+
+machine_instruction legal_vector(gcn_selector *self, gcn_opcode opcode, source first, source second,
+                                 source third) {
+    return legalise_all(self, opcode, (source[]){first, second, third}, READS_ONE_HALF);
+}
+
+source vector3(gcn_selector *self, gcn_opcode opcode, source first, source second, source third) {
+    return emit_result(self, legal_vector(self, opcode, first, second, third));
+}
+
+source vector2(gcn_selector *self, gcn_opcode opcode, source first, source second) {
+    return vector3(self, opcode, first, second, NO_SOURCE);
+}
+
+source both_halves(gcn_selector *self, gcn_opcode opcode, source first, source second,
+                   source third) {
+    machine_instruction instruction =
+        legalise_all(self, opcode, (source[]){first, second, third}, READS_BOTH_HALVES);
+    instruction.bytes = 8;
+    return emit_result(self, instruction);
+}
+
+/* The carry takes the place of the one scalar source. */
+source pair_sequence(gcn_selector *self, gcn_opcode opcode, source first, source second) {
+    source sources[] = {first, second};
+    for (size_t i = 0; i < COUNT_OF(sources) && opcode != GCN_PAIR; i++) {
+        source carry = plain(UINT32_MAX);
+        sources[i] = legalise(self, sources[i], READS_BOTH_HALVES, &carry);
+    }
+    return plain(emit_value(&self->emitter, BANK_VECTOR_PAIR, with_sources(opcode, sources, 2)));
+}
+
+/* A scalar instruction has room for one 32-bit literal. */
+machine_instruction legal_scalar(gcn_selector *self, gcn_opcode opcode, source first,
+                                 source second) {
+    const gcn_form *form = &gcn_forms[opcode];
+    source sources[] = {first, second};
+    bool has_room = true;
+    for (unsigned i = 0; i < source_count(form); i++) {
+        bool wide = is_wide_source(form, i);
+        bool is_inline = fits_inline(self, sources[i], wide ? READS_WHOLE : READS_ONE_HALF);
+        if (is_inline || (has_room && !wide && bits_of(self, sources[i]))) {
+            sources[i] = moved_to(self, sources[i], BANK_COUNT);
+            has_room &= is_inline;
+        }
+    }
+    return with_sources(opcode, sources, source_count(form));
+}
+
+source scalar2(gcn_selector *self, gcn_opcode opcode, source first, source second) {
+    return emit_result(self, legal_scalar(self, opcode, first, second));
+}
+
+static source first_x(gcn_selector *self) {
+    return intern(self, (gcn_constant){GCN_FIRST_X, BANK_SCALAR, 0});
+}
+
+static source own_lane(gcn_selector *self) {
+    return intern(self, (gcn_constant){GCN_LANE, BANK_VECTOR, 0});
+}
+
+source own_x(gcn_selector *self) {
+    return vector2(self, V_ADD_U32, first_x(self), own_lane(self));
+}
+
+source own_row(gcn_selector *self) {
+    return intern(self, (gcn_constant){GCN_ROW, BANK_SCALAR, 0});
+}
+
+static source leaf_value(gcn_selector *self, const ir_node *leaf) {
+    bool wide = type_is_wide(leaf->type);
+    switch (leaf->operation) {
+    case IR_ARGUMENT:
+        return launch_value(
+            self, wide, offsetof(amdgcn_launch, arguments) + leaf->immediate * sizeof(uint64_t));
+    case IR_RANGE_END:
+        return launch_value(self, false, offsetof(amdgcn_launch, end_x));
+    case IR_RANGE_START:
+        return first_x(self);
+    case IR_ITEM_Y:
+        return own_row(self);
+    default: /* zero, for the lane and the undefined */
+        return leaf->type == TYPE_BOOL ? constant_bits(self, true, -leaf->immediate)
+                                       : constant_bits(self, wide, leaf->immediate);
+    }
+}
+
+static source own_value(gcn_selector *self, const ir_node *node) {
+    return node_has(node, IS_LEAF) ? leaf_value(self, node) : plain(self->values[node->id]);
+}
+
+source scalar_of(gcn_selector *self, const ir_node *node) {
+    source value = own_value(self, node);
+    return is_vector_bank(bank_of(self, value))
+               ? vector2(self, V_READFIRSTLANE_B32, value, NO_SOURCE)
+               : value;
+}
+
+source lanes_of(gcn_selector *self, const ir_node *node) {
+    source value = own_value(self, node);
+    if (!value.value) {
+        bool truth = test_in_scc(self, node);
+        machine_instruction mask =
+            legal_scalar(self, S_CSELECT_B64, constant_bits(self, true, -(int)truth),
+                         constant_bits(self, true, -(int)!truth));
+        mask.flags = 0;
+        return emit_result(self, mask);
+    }
+    if (node->shape.kind != SHAPE_STRIDED) {
+        return value;
+    }
+    source steps = own_lane(self);
+    if (node->shape.stride != 1) {
+        steps = vector2(self, V_MUL_LO_U32, steps, constant_bits(self, false, node->shape.stride));
+    }
+    return node->operation == IR_LANE ? steps : vector2(self, V_ADD_U32, value, steps);
+}

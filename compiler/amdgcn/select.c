@@ -1,0 +1,87 @@
+/* Instruction selection, block by block and node by node. */
+#include "compiler/amdgcn/amdgcn.h"
+#include "compiler/amdgcn/selector.h"
+
+static unsigned bank_for_phi(const ir_node *phi) {
+    if (phi->type == TYPE_BOOL) {
+        return BANK_SCALAR_PAIR;
+    }
+    if (type_is_wide(phi->type)) {
+        return BANK_VECTOR_PAIR;
+    }
+    return phi->shape.kind == SHAPE_VARYING || type_is_float(phi->type) ? BANK_VECTOR : BANK_SCALAR;
+}
+
+static void supply_phis(gcn_selector *self, const ir_block *from, const ir_block *to) {
+    uint32_t edge = to->phis.count ? block_position(&to->predecessors, from) : 0;
+    for (uint32_t i = 0; i < to->phis.count; i++) {
+        unsigned bank = bank_for_phi(to->phis.items[i]);
+        const ir_node *value = input(to->phis.items[i], edge);
+        source supplied = bank == BANK_SCALAR ? scalar_of(self, value) : lanes_of(self, value);
+        supplied = is_vector_bank(bank) ? in_vector(self, supplied) : supplied;
+        block_of(self->emitter.function, to->index)->phis.items[i].inputs.items[edge] =
+            supplied.value;
+    }
+}
+
+static void select_exit(gcn_selector *self, const ir_node *node) {
+    const ir_node *condition = input(node, 0);
+    machine_instruction exit = {.opcode = GCN_POLL};
+    if (condition->operation != IR_NOT || input(condition, 0)->operation != IR_CANCELLED) {
+        exit.opcode = node->operation == IR_ASSUME ? GCN_LEAVE : GCN_BRANCH;
+        exit.condition = test_in_scc(self, condition) == (exit.opcode == GCN_BRANCH);
+    }
+    emit_effect(&self->emitter, exit);
+}
+
+static void select_node(gcn_selector *self, const ir_node *node) {
+    switch (node->operation) {
+    case IR_PHI:
+    case IR_JUMP:
+    case IR_RETURN:
+    case IR_UNREACHABLE:
+        break;
+    case IR_LENGTH:
+    case IR_CLASS_OF:
+    case IR_LOAD:
+        self->values[node->id] = select_gcn_load(self, node);
+        break;
+    case IR_STORE:
+        select_gcn_store(self, node);
+        break;
+    case IR_RECORD:
+        select_gcn_record(self, node);
+        break;
+    case IR_ASSUME:
+    case IR_BRANCH:
+        select_exit(self, node);
+        break;
+    default:
+        self->values[node->id] = select_arithmetic(self, node);
+    }
+}
+
+void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites) {
+    gcn_selector self = {
+        .emitter = machine_emitter_make(function, linear),
+        .sites = sites,
+        .stored = stored_arrays(linear, linear->blocks.items[0], vector_last(&linear->blocks)),
+        .values = arena_array(function->memory, value_id, linear->node_count),
+        .constants = {function->memory, sizeof(gcn_constant)},
+    };
+    for_each_value (block, &linear->blocks) {
+        for_each_value (phi, &block->phis) {
+            self.values[phi->id] = emit_phi(&self.emitter, block, bank_for_phi(phi));
+        }
+    }
+    for_each_value (block, &linear->blocks) {
+        self.emitter.block = block;
+        for_each_node (node, block) {
+            select_node(&self, node);
+        }
+        if (block->successors.count == 1) {
+            supply_phis(&self, block, block->successors.items[0]);
+        }
+    }
+    remove_unused_values(function);
+}
