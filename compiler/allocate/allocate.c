@@ -13,7 +13,14 @@ void limit_registers(machine_function *function, uint32_t max_registers) {
 }
 
 const uint32_t *register_pressure(const machine_function *function, unsigned bank) {
-    return find_liveness(function, bank, 1 << IN_REGISTER).pressure;
+    liveness live = find_liveness(function, bank, 1 << IN_REGISTER);
+for (uint32_t block = 0; block < function->blocks.count; block++) {
+for_each (use, &live.at_entry[block]) {
+bool passes = use->distance >= DISTANCE_LOOP_EXIT && block_of(function, block)->loop_depth > 0;
+live.pressure[block] -= passes && live.pressure[block] > 0;
+}
+}
+return live.pressure;
 }
 
 void allocate_registers(machine_function *function) {

@@ -6,7 +6,8 @@
 /* Caps each bank at `max_registers` in all, or at its minimum. Zero leaves them whole. */
 void limit_registers(machine_function *function, uint32_t max_registers);
 
-/* By block: the most registers of the bank that are wanted at once, were there no limit. */
+/* By block: the most registers of the bank that are wanted at once, were there no limit. In a
+ * loop, the values that only pass through do not count, since they can wait in slots for free. */
 const uint32_t *register_pressure(const machine_function *function, unsigned bank);
 
 /* Gives every value a location, and replaces the phis by moves. It runs the three stages below. */

@@ -7,11 +7,11 @@
 
 enum {
     MAX_VGPRS = 256,
-    MAX_SGPRS = 90, /* with the six that the hardware adds, the most that cost no wave */
-    HEADROOM = 2,   /* for the constants that an instruction needs in registers */
-    SPILL_COST = 8, /* of storing and reloading one register, in instructions */
-    LOOP_WEIGHT_BITS = 3,
-    MAX_WEIGHED_DEPTH = 8
+    MAX_SGPRS = 90,       /* with the six that the hardware adds, the most that cost no wave */
+    HEADROOM = 2,         /* for the constants that an instruction needs in registers */
+    SPILL_COST = 8,       /* of storing and reloading one register, in instructions */
+    LOOP_WEIGHT_BITS = 5, /* a loop is taken to go around 32 times */
+    MAX_WEIGHED_DEPTH = 6
 };
 
 /* What a function wants of one register file. */
