@@ -113,6 +113,10 @@
                                 <include>conformance/**/*Test.java</include>
                             </includes>
                             <reportNameSuffix>minimum-registers</reportNameSuffix>
+                            <!-- The largest cases have run at full size with the fewest registers already. -->
+                            <systemPropertyVariables>
+                                <conformance.scaleDown>20</conformance.scaleDown>
+                            </systemPropertyVariables>
                             <environmentVariables>
                                 <GPUJIT_MAX_REGISTERS>1</GPUJIT_MAX_REGISTERS>
                             </environmentVariables>

@@ -76,8 +76,10 @@ public final class Finisher {
         boolean mayFail = site != null && (failureLikely || site.isFailedCheck());
         for (long item = first; item < first + count; item++) {
             try {
-                if (midway || mayFail && failures.wouldKeep(item)) {
-                    resumer.resume(site.frames(job.x(item), job.y(item), values));
+                if ((midway || mayFail) && failures.wouldKeep(item)) {
+                    resumer.resumeToward(site.frames(job.x(item), job.y(item), values), site.stepsToFailure());
+                } else if (midway) {
+                    resumer.resumeUnseen(site.frames(job.x(item), job.y(item), values));
                 } else {
                     job.run(item);
                 }

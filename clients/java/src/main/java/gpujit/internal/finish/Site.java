@@ -4,6 +4,7 @@ import gpujit.GpuException;
 import gpujit.internal.kernel.BoundKernel;
 import gpujit.internal.kernel.KernelMethod;
 import gpujit.internal.resume.Frame;
+import gpujit.internal.resume.Resumer;
 import gpujit.internal.rpc.Reply;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,6 +51,13 @@ record Site(String reason, String detail, List<Position> trace, int valueCount, 
     /** Returns whether the items are about to raise an exception that the JVM itself creates. */
     boolean isFailedCheck() {
         return reason.endsWith("_check") || reason.equals("zero_divisor");
+    }
+
+    /** Returns the way to a failed check, for the interpreter to follow. */
+    List<Resumer.Step> stepsToFailure() {
+        return !isFailedCheck() ? List.of() : trace.stream()
+                .map(at -> new Resumer.Step(at.className(), at.methodName(), at.descriptor(), at.bytecodeIndex()))
+                .toList();
     }
 
     /** Returns an item's frames, outermost first. */

@@ -41,6 +41,23 @@ final class Activation {
         top = localCount + frame.stack().length;
     }
 
+    /** Enters a method, taking its arguments from the caller's stack. */
+    Activation(MethodCode method, Activation caller) throws Fault {
+        this.method = method;
+        this.caller = caller;
+        top = method.node().maxLocals;
+        primitives = new long[top + method.node().maxStack];
+        references = new Object[primitives.length];
+        // ASM counts a receiver even for a static method.
+        int words = (Type.getArgumentsAndReturnSizes(method.node().desc) >> 2) - (method.isStatic() ? 1 : 0);
+        caller.drop(words);
+        System.arraycopy(caller.primitives, caller.top, primitives, 0, words);
+        System.arraycopy(caller.references, caller.top, references, 0, words);
+        if (!method.isStatic()) {
+            Fault.requireNonNull(references[0], caller);
+        }
+    }
+
     /** An {@code Integer} may stand for an {@code int} or for itself, so both halves are set and the code chooses. */
     private void fill(int first, Object[] values) {
         for (int i = 0; i < values.length; i++) {

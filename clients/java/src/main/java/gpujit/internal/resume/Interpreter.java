@@ -4,7 +4,9 @@ import static org.objectweb.asm.Opcodes.*;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 
 /**
@@ -25,11 +27,17 @@ final class Interpreter {
     }
 
     private final StackTraces traces = new StackTraces();
-    private final List<Hold> holds = new ArrayList<>();
+    private final Map<AbstractInsnNode, MethodCode> callees;
+    private List<Hold> holds = new ArrayList<>();
     private Activation frame;
     private boolean completed;
     private Object result;
     private Throwable thrown;
+
+    /** Takes the calls to interpret, where others run natively. */
+    Interpreter(Map<AbstractInsnNode, MethodCode> callees) {
+        this.callees = callees;
+    }
 
     void finish(Activation innermost, boolean tracesCallers) throws Throwable {
         frame = innermost;
@@ -56,6 +64,15 @@ final class Interpreter {
         } else {
             raise(thrown);
         }
+    }
+
+    private void interpretCall(MethodCode callee) throws Fault {
+        frame = new Activation(callee, frame);
+        List<Hold> callersHolds = holds;
+        holds = new ArrayList<>();
+        runFrame();
+        holds = callersHolds;
+        returnToCaller();
     }
 
     private void runFrame() {
@@ -114,6 +131,8 @@ final class Interpreter {
             default -> {
                 if (Branches.includes(opcode)) {
                     Branches.execute(instruction, frame);
+                } else if (instruction instanceof MethodInsnNode && callees.containsKey(instruction)) {
+                    interpretCall(callees.get(instruction));
                 } else {
                     executeInSequence(instruction);
                     frame.advance();

@@ -71,7 +71,7 @@ class ResumerTest {
     @Test
     void theCallersCanBeLeftOut() {
         Throwable escaped = assertThrows(
-                ArrayIndexOutOfBoundsException.class, () -> resumer.resume(atElementLoad(new ArrayList<>(), 2), false));
+                ArrayIndexOutOfBoundsException.class, () -> resumer.resumeUnseen(atElementLoad(new ArrayList<>(), 2)));
         assertEquals(List.of("inner", "middle", "outer"),
                 Arrays.stream(escaped.getStackTrace()).map(StackTraceElement::getMethodName).toList());
     }
