@@ -1,5 +1,6 @@
 #include "daemon/worker/compiling.h"
 
+#include "daemon/worker/dump.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
@@ -106,6 +107,7 @@ static compilation *compilation_read(session *owner, rpc_request *request) {
     self->request.dimensions = rpc_unsigned(rpc_field(params, "dimensions"), 1, 2);
     self->request.max_registers = owner->options.max_registers;
     self->request.check = owner->options.check;
+    self->request.listing = dump_listing();
     self->request.target = target_find(target_name);
     assert(self->request.target);
     read_facts(self, rpc_field(params, "arguments"));
@@ -192,6 +194,9 @@ static void compile(job *work) {
                      self->class_name);
     }
     self->microseconds = (uv_hrtime() - start) / 1000;
+    if (self->result && self->missing_count == 0) {
+        dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
+    }
 }
 
 static void send_kernel(const compilation *self, const cached_kernel *kernel, bool cache_hit) {
