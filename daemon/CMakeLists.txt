@@ -7,8 +7,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${program_sources})
 
 add_library(gpujit_daemon STATIC ${sources})
-target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_protocol
-                      PkgConfig::SODIUM Threads::Threads)
+target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_hsa gpujit_protocol
+                      PkgConfig::SODIUM Threads::Threads m)
 
 add_executable(gpujitd ${program_sources})
 target_link_libraries(gpujitd PRIVATE gpujit_daemon)

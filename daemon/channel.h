@@ -27,9 +27,10 @@ enum {
 };
 
 typedef enum channel_kind {
-    /* From the supervisor: one of these two, and after that only answers. */
-    CHANNEL_PROBE, /* answered with `devices` */
-    CHANNEL_SERVE, /* `assignment`, and the client's socket */
+    /* From the supervisor: one of these three, and after that only answers. */
+    CHANNEL_PROBE,     /* `number` is a driver's index; answered with `devices` */
+    CHANNEL_SELF_TEST, /* `device`; answered */
+    CHANNEL_SERVE,     /* `assignment`, and the client's socket */
     CHANNEL_ANSWER,
 
     /* From a worker. */
@@ -37,6 +38,7 @@ typedef enum channel_kind {
     CHANNEL_UNLINK_FILE,  /* `number` is a segment; answered */
     CHANNEL_EXIT_REASON,  /* `number` is a client; answered with `reason` */
     CHANNEL_CANCELLATION, /* `number` is the uv_hrtime of the oldest that is pending, or zero */
+    CHANNEL_LAST_WORDS,   /* `reason` is why it is about to end */
 } channel_kind;
 
 typedef struct assignment {
@@ -51,6 +53,7 @@ typedef struct channel_message {
     rpc_error error; /* of an answer */
     union {
         device_list devices;
+        device_info device;
         assignment assignment;
         char path[SHARED_PATH_BYTES];
         char reason[256];

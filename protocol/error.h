@@ -12,6 +12,7 @@
     X(BAD_VERSION, "bad_version")                                                                  \
     X(LIMIT_EXCEEDED, "limit_exceeded")                                                            \
     X(NO_SUCH_DEVICE, "no_such_device")                                                            \
+    X(DEVICE_MEMORY, "device_memory")                                                              \
     X(BAD_CLASS, "bad_class")                                                                      \
     X(BAD_BYTECODE, "bad_bytecode")                                                                \
     X(NO_SUCH_METHOD, "no_such_method")                                                            \

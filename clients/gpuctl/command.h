@@ -36,6 +36,7 @@ typedef struct command {
 } command;
 
 extern const command compile_command;
+extern const command selftest_command;
 extern const command status_command;
 
 /* As getopt_long, except that it deals with the common options and with mistakes, and so may

@@ -129,10 +129,12 @@ static void write_file(const char *path, const void *bytes, size_t size) {
 }
 
 static json_t *summarise(const compiled_kernel *kernel, uint64_t microseconds) {
-    return json_pack("{sI sI sI sI sI}", "compile_us", (json_int_t)microseconds, "code_bytes",
+    return json_pack("{sI sI sI sI sI sI sI}", "compile_us", (json_int_t)microseconds, "code_bytes",
                      (json_int_t)kernel->code_bytes, "vector_registers",
                      (json_int_t)kernel->vector_registers, "scalar_registers",
-                     (json_int_t)kernel->scalar_registers, "spills", (json_int_t)kernel->spills);
+                     (json_int_t)kernel->scalar_registers, "spills", (json_int_t)kernel->spills,
+                     "scratch_bytes", (json_int_t)kernel->scratch_bytes, "occupancy",
+                     (json_int_t)kernel->occupancy);
 }
 
 static void deliver(const compiled_kernel *kernel, uint64_t microseconds, const char *output_path,
@@ -192,7 +194,7 @@ const command compile_command = {
         "\n"
         "Compiles a method whose last parameter is the work item's number. It needs no daemon.\n"
         "Add the descriptor to choose among overloads. With neither --emit nor -o, it prints the\n"
-        "compile time, the code's size, the registers and the spills.\n"
+        "compile time, the code's size, the registers, the spills and a GPU's occupancy.\n"
         "\n"
         "  --class-path DIR   Folders of class files, separated by colons\n"
         "  --target TARGET    What to compile for, such as x86-avx2\n"

@@ -7,10 +7,6 @@
 #include <err.h>
 #include <errno.h>
 
-enum {
-    PATIENCE_SECONDS = 10
-};
-
 /* msgpack-c limits how deep this can go. */
 static json_t *to_json(rpc_value value) {
     json_t *container = NULL;
@@ -53,14 +49,14 @@ static _Noreturn void cannot_connect(const socket_addresses *addresses) {
     err(EXIT_FAILURE, "cannot connect to %s", addresses->control.sun_path);
 }
 
-json_t *ask_daemon(const char *socket_path, const char *method) {
+json_t *ask_daemon(const char *socket_path, const char *method, int patience_seconds) {
     rpc_error error = {0};
     socket_addresses addresses;
     if (!socket_addresses_find(socket_path, &addresses, &error)) {
         errx(EXIT_FAILURE, "%s", error.message);
     }
     rpc_client client;
-    if (!rpc_client_connect(&client, &addresses.control, PATIENCE_SECONDS)) {
+    if (!rpc_client_connect(&client, &addresses.control, patience_seconds)) {
         cannot_connect(&addresses);
     }
     rpc_client_begin(&client, method, 0);

@@ -8,7 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&status_command, &compile_command, NULL};
+static const command *const commands[] = {&status_command, &selftest_command, &compile_command,
+                                          NULL};
 
 static void print_help(void) {
     puts("Usage: gpuctl [--socket PATH] [--json] COMMAND\n"

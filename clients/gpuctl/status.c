@@ -11,7 +11,8 @@ static int run(command_line *line) {
     if (optind < line->count) {
         wrong_usage(line, "unexpected argument '%s'", line->arguments[optind]);
     }
-    print_report(ask_daemon(line->common.socket_path, "status"), line->common.json);
+    print_report(ask_daemon(line->common.socket_path, "status", QUICK_ANSWER_SECONDS),
+                 line->common.json);
     return EXIT_SUCCESS;
 }
 

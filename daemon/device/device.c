@@ -4,10 +4,22 @@
 #include <stdio.h>
 #include <string.h>
 
-void device_list_probe(device_list *list) {
-    *list = (device_list){0};
-    for (const device_driver *const *driver = device_drivers; *driver; driver++) {
-        (*driver)->probe(list);
+const device_driver *device_driver_of(const device_info *info) {
+    const device_driver *const *driver = device_drivers;
+    while (*driver && strcmp((*driver)->name, info->driver) != 0) {
+        driver++;
+    }
+    assert(*driver);
+    return *driver;
+}
+
+void device_list_add_failure(device_list *list, const device_driver *driver, const char *problem) {
+    if (list->count < MAX_DEVICES) {
+        device_info *info = &list->devices[list->count++];
+        *info = (device_info){.target = "unknown", .description = "not listed"};
+        snprintf(info->driver, sizeof info->driver, "%s", driver->name);
+        snprintf(info->name, sizeof info->name, "%s", driver->name);
+        snprintf(info->problem, sizeof info->problem, "%s", problem);
     }
 }
 
@@ -45,11 +57,6 @@ const device_info *device_list_choose(const device_list *list, const char *name,
     return NULL;
 }
 
-device *device_open(const device_info *info, uint8_t *heap, rpc_error *error) {
-    const device_driver *const *driver = device_drivers;
-    while (*driver && strcmp((*driver)->name, info->driver) != 0) {
-        driver++;
-    }
-    assert(*driver);
-    return (*driver)->open(info, heap, error);
+device *device_open(const device_info *info, device_host host, rpc_error *error) {
+    return device_driver_of(info)->open(info, host, error);
 }

@@ -1,7 +1,8 @@
 /* The device interface: what a worker needs of anything that runs kernels.
  *
  * A new kind of device is a folder with a device_driver, and a row in drivers.c. A driver embeds
- * `device` and `device_program` at the start of its own structures, and owns their memory. */
+ * `device`, `device_program` and `device_array` at the start of its own structures, and owns their
+ * memory. */
 #pragma once
 
 #include "compiler/compiler.h"
@@ -22,13 +23,27 @@ typedef struct device_info {
     char name[24];   /* the driver's, or that and a number: "cpu", "hsa:1" */
     char target[16]; /* of the compiler */
     char description[96];
-    char problem[160]; /* why it cannot be used; empty if it can */
+    char problem[256]; /* why it cannot be used; empty if it can */
+    bool failed_self_test;
+
+    /* How its driver finds it again in another process. */
+    uint32_t node;
+    char uuid[24];
 } device_info;
 
 typedef struct device_list {
     uint32_t count;
     device_info devices[MAX_DEVICES];
 } device_list;
+
+/* Ends the process, whose device has failed beyond repair. It may be called on any thread. */
+typedef void device_loss_handler(const char *reason);
+
+/* What a device needs of the process that opens it. */
+typedef struct device_host {
+    uint8_t *heap; /* the base of the client's heap */
+    device_loss_handler *on_loss;
+} device_host;
 
 typedef struct device {
     const struct device_driver *driver;
@@ -39,55 +54,74 @@ typedef struct device_program {
     const compiled_kernel *kernel;
 } device_program;
 
+/* A kept array, whose copy on the device is the truth. */
+typedef struct device_array {
+    uint64_t offset; /* in the client's heap */
+    uint64_t bytes;  /* header included */
+} device_array;
+
+/* What an argument refers to. Zeros for null and for a primitive. */
+typedef struct device_object {
+    uint64_t bytes;     /* header included */
+    device_array *kept; /* NULL if the object in the client's heap is the truth */
+} device_object;
+
 typedef struct device_run {
     device_program *program;
-    const uint64_t *arguments; /* raw bits, with every reference validated */
+    const uint64_t *arguments;    /* raw bits, with every reference validated */
+    const device_object *objects; /* one for each argument */
     uint32_t width;
     uint32_t height;
     record_list *records;
     atomic_bool cancelled; /* set by the driver's `cancel` */
 } device_run;
 
-/* What happens to a kept array, whose copy on the device is the truth. */
 typedef enum device_transfer {
-    TRANSFER_KEEP,  /* make that copy from the heap */
-    TRANSFER_SEND,  /* overwrite it from the heap */
+    TRANSFER_SEND,  /* overwrite the device's copy from the heap */
     TRANSFER_FETCH, /* overwrite the heap from it */
-    TRANSFER_DROP,  /* discard it, which cannot fail */
 } device_transfer;
 
+/* `load`, `run`, `keep` and `transfer` may wait for the device, and many threads may call them at
+ * once. `unload`, `cancel` and `drop` do not wait, and may be called meanwhile. */
 typedef struct device_driver {
     const char *name;
+    uint32_t patience_seconds; /* for a probe, and for a self-test */
+    bool is_tested_at_start;
 
     /* Appends the devices that it finds, usable or not. */
-    void (*probe)(device_list *list);
+    void (*probe)(device_list *list, device_loss_handler *on_loss);
 
-    /* `heap` is the base of the client's heap. A device stays open until its process ends. */
-    device *(*open)(const device_info *info, uint8_t *heap, rpc_error *error);
+    /* A device stays open until its process ends. */
+    device *(*open)(const device_info *info, device_host host, rpc_error *error);
 
     /* The kernel must outlive its program. */
     device_program *(*load)(device *self, const compiled_kernel *kernel, rpc_error *error);
     void (*unload)(device *self, device_program *program);
 
-    /* Returns when every work item has finished or has a record, or the run has stopped. Many
-     * threads may call it at once. Everything else is called by one thread at a time. */
+    /* Returns when every work item has finished or has a record, or the run has stopped. What
+     * items wrote is then in the client's heap, unless it is in a kept array. */
     bool (*run)(device *self, device_run *run, rpc_error *error);
 
     /* Makes a run stop soon, whether or not it has begun, and does not wait for that. */
     void (*cancel)(device *self, device_run *run);
 
-    /* The array, header included, is the `size` bytes at `offset` in the heap. */
-    bool (*transfer)(device *self, device_transfer transfer, uint64_t offset, uint64_t size,
+    /* Makes the device's copy from the heap. Nothing may be using an array that is dropped. */
+    device_array *(*keep)(device *self, device_array wanted, rpc_error *error);
+    bool (*transfer)(device *self, device_array *array, device_transfer direction,
                      rpc_error *error);
+    void (*drop)(device *self, device_array *array);
 } device_driver;
 
 /* In order of preference, ending with NULL. */
 extern const device_driver *const device_drivers[];
 
-void device_list_probe(device_list *list);
+const device_driver *device_driver_of(const device_info *info);
+
+/* Appends an unusable device, which stands for all those that the driver could not list. */
+void device_list_add_failure(device_list *list, const device_driver *driver, const char *problem);
 
 /* The usable device of that name, or the first of the driver of that name. With a NULL name, the
  * first of all. */
 const device_info *device_list_choose(const device_list *list, const char *name, rpc_error *error);
 
-device *device_open(const device_info *info, uint8_t *heap, rpc_error *error);
+device *device_open(const device_info *info, device_host host, rpc_error *error);

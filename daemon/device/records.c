@@ -40,6 +40,11 @@ static wire_record *push(record_batch *self, const compiled_kernel *kernel, uint
     return record;
 }
 
+uint64_t *record_batch_push(record_batch *self, const compiled_kernel *kernel, uint32_t site,
+                            uint64_t work_item) {
+    return push(self, kernel, site, work_item, 1)->values;
+}
+
 static const deopt_record *raw_after(const deopt_record *record, const compiled_kernel *kernel) {
     assert(record->site < kernel->site_count);
     size_t size = kernel->sites[record->site].record_bytes;

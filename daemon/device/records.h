@@ -54,6 +54,11 @@ typedef struct record_list {
 void record_batch_append(record_batch *self, const compiled_kernel *kernel, const uint8_t *raw,
                          size_t size, uint64_t row_start);
 
+/* Appends one work item, which must come after those already in the batch. Returns the place for
+ * its site's values, which is good until the next is appended. */
+uint64_t *record_batch_push(record_batch *self, const compiled_kernel *kernel, uint32_t site,
+                            uint64_t work_item);
+
 void record_list_init(record_list *self, const compiled_kernel *kernel, record_budget *budget);
 void record_list_release(record_list *self);
 

@@ -14,7 +14,6 @@ typedef struct worker {
     worker_process process;
     LIST_ENTRY(worker) link;
     worker_pool *pool;
-    bool is_probe;
 
     /* The supervisor keeps the client's socket open, unread, for as long as the worker lives. So a
      * client meets end of file only when the reason is on record and its files are gone. */
@@ -43,7 +42,8 @@ static void recall_ending(const worker *asker, uint64_t client, channel_message 
              "no client of yours with the number %" PRIu64 " is known to have ended", client);
 }
 
-static void serve_message(worker *self, const channel_message *message) {
+static void on_message(worker_process *process, channel_message *message) {
+    worker *self = CONTAINER_OF(process, worker, process);
     channel_message answer = {.kind = CHANNEL_ANSWER};
     int file = -1;
     switch (message->kind) {
@@ -67,15 +67,6 @@ static void serve_message(worker *self, const channel_message *message) {
     process_send(&self->process, &answer, file);
     if (file >= 0) {
         close(file);
-    }
-}
-
-static void on_message(worker_process *process, channel_message *message) {
-    worker *self = CONTAINER_OF(process, worker, process);
-    if (self->is_probe) {
-        self->pool->devices = message->devices;
-    } else {
-        serve_message(self, message);
     }
 }
 
@@ -103,13 +94,7 @@ static void on_exit_of(worker_process *process, const char *reason, bool is_fail
     if (pool->is_stopping) {
         return;
     }
-    if (self->is_probe) {
-        rpc_error error = {0};
-        if (is_failure) {
-            rpc_fail(&error, RPC_SYSTEM, "cannot list the devices: %s", reason);
-        }
-        pool->on_probed(pool, &error);
-    } else if (is_failure && self->connection) {
+    if (is_failure && self->connection) {
         pool->failed_workers++;
         warnx("client %" PRIu64 " (user %u, process %d): %s", self->client, self->peer.uid,
               self->peer.pid, reason);
@@ -136,14 +121,8 @@ static worker *start_worker(worker_pool *self, rpc_error *error) {
 }
 
 bool pool_start(worker_pool *self, uv_loop_t *loop, compile_options options,
-                probed_callback *on_probed, rpc_error *error) {
-    *self = (worker_pool){.loop = loop, .options = options, .on_probed = on_probed};
-    worker *probe = start_worker(self, error);
-    if (!probe) {
-        return false;
-    }
-    probe->is_probe = true;
-    process_send(&probe->process, &(channel_message){.kind = CHANNEL_PROBE}, -1);
+                const device_list *devices, rpc_error *error) {
+    *self = (worker_pool){.loop = loop, .options = options, .devices = devices};
     self->spare = start_worker(self, error);
     return self->spare != NULL;
 }
@@ -151,7 +130,7 @@ bool pool_start(worker_pool *self, uv_loop_t *loop, compile_options options,
 static bool assign(worker *self, rpc_connection *connection, struct ucred peer) {
     worker_pool *pool = self->pool;
     channel_message orders = {.kind = CHANNEL_SERVE,
-                              .assignment = {pool->last_client + 1, pool->options, pool->devices}};
+                              .assignment = {pool->last_client + 1, pool->options, *pool->devices}};
     int client_socket = -1;
     uv_fileno((uv_handle_t *)&connection->pipe, &client_socket);
     if (!process_send(&self->process, &orders, client_socket)) {

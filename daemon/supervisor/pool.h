@@ -19,16 +19,10 @@ typedef struct worker_ending {
     char *reason;
 } worker_ending;
 
-typedef struct worker_pool worker_pool;
-
-/* `error` is set if the probe failed. */
-typedef void probed_callback(worker_pool *pool, rpc_error *error);
-
-struct worker_pool {
+typedef struct worker_pool {
     uv_loop_t *loop;
     compile_options options;
-    device_list devices;
-    probed_callback *on_probed;
+    const device_list *devices;
     bool is_stopping;
 
     LIST_HEAD(, worker) workers;
@@ -40,11 +34,11 @@ struct worker_pool {
     counters ended_totals;
     uint64_t ending_count;
     worker_ending endings[REMEMBERED_ENDINGS]; /* a ring */
-};
+} worker_pool;
 
-/* Has a worker list the devices, and calls `on_probed` when they are known. */
+/* Each client is offered `devices` as they are when it connects. */
 bool pool_start(worker_pool *self, uv_loop_t *loop, compile_options options,
-                probed_callback *on_probed, rpc_error *error);
+                const device_list *devices, rpc_error *error);
 
 /* Gives the connection that is waiting at `listener` to a worker, or tells it why not. */
 void pool_accept(worker_pool *self, uv_stream_t *listener);

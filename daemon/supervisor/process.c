@@ -49,7 +49,11 @@ static bool deliver_message(worker_process *self) {
         }
         return false;
     }
-    self->on_message(self, &message);
+    if (message.kind == CHANNEL_LAST_WORDS) {
+        rpc_fail(&self->last_words, RPC_SYSTEM, "%.*s", (int)sizeof message.reason, message.reason);
+    } else {
+        self->on_message(self, &message);
+    }
     return true;
 }
 
@@ -75,8 +79,11 @@ static void on_process_exit(uv_process_t *handle, int64_t status, int signal_num
     while (deliver_message(self)) {
     }
 
-    char reason[200];
-    if (signal_number == SIGKILL && self->kill_reason) {
+    char reason[256];
+    if (self->last_words.code) {
+        snprintf(reason, sizeof reason, "the worker lost its device, because %.210s",
+                 self->last_words.message);
+    } else if (signal_number == SIGKILL && self->kill_reason) {
         snprintf(reason, sizeof reason, "the worker was killed because %s", self->kill_reason);
     } else if (signal_number) {
         const char *name = sigabbrev_np(signal_number);

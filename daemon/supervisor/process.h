@@ -24,6 +24,7 @@ struct worker_process {
     int channel;
     const counters *counters;
     const char *kill_reason;
+    rpc_error last_words;
 };
 
 /* Sets everything but the callbacks. */

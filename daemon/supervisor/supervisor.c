@@ -16,6 +16,7 @@ typedef struct supervisor {
     const supervisor_options *options;
     uv_loop_t *loop;
     socket_addresses addresses;
+    inventory inventory;
     worker_pool pool;
     control_server control;
     uv_pipe_t listener;
@@ -82,19 +83,24 @@ static void announce(supervisor *self, const device_info *default_device) {
     }
 }
 
-static void on_probed(worker_pool *pool, rpc_error *error) {
-    supervisor *self = CONTAINER_OF(pool, supervisor, pool);
+static void on_surveyed(void *context) {
+    supervisor *self = context;
+    if (self->pool.is_stopping) {
+        return;
+    }
+    rpc_error error = {0};
     const char *path = self->addresses.clients.sun_path;
     if (strcmp(path, SYSTEM_SOCKET) == 0) {
         mkdir(SYSTEM_SOCKET_FOLDER, 0755); /* If it matters that this fails, listening will say. */
     }
-    const device_info *default_device = device_list_choose(&pool->devices, NULL, error);
-    if (!error->code &&
-        listener_start(&self->listener, &self->addresses.clients, false, on_client, error) &&
-        control_start(&self->control, pool, &self->addresses.control, error)) {
+    const device_info *default_device = device_list_choose(&self->inventory.devices, NULL, &error);
+    if (default_device &&
+        listener_start(&self->listener, &self->addresses.clients, false, on_client, &error) &&
+        control_start(&self->control, &self->pool, &self->inventory, &self->addresses.control,
+                      &error)) {
         announce(self, default_device);
     } else {
-        fail(self, error);
+        fail(self, &error);
     }
 }
 
@@ -138,7 +144,8 @@ int supervisor_main(const supervisor_options *options) {
     uv_signal_start(&self.terminate, on_signal, SIGTERM);
     uv_signal_start(&self.interrupt, on_signal, SIGINT);
 
-    if (!pool_start(&self.pool, self.loop, compiling, on_probed, &error)) {
+    inventory_survey(&self.inventory, self.loop, on_surveyed, &self);
+    if (!pool_start(&self.pool, self.loop, compiling, &self.inventory.devices, &error)) {
         fail(&self, &error);
     }
     uv_run(self.loop, UV_RUN_DEFAULT);

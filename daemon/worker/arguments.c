@@ -46,6 +46,12 @@ static bool bind_reference(bound_arguments *self, const client_heap *heap,
     }
     self->objects[index] = object;
     self->values[index] = object.offset >> HEAP_ALIGNMENT_SHIFT;
+    self->on_device[index].bytes = object.bytes;
+    self->kept[index] = kept_array_find(&object);
+    if (self->kept[index]) {
+        self->kept[index]->holders++;
+        self->on_device[index].kept = self->kept[index]->on_device;
+    }
     if (object.segment) {
         object.segment->holders++;
     } else if (argument->access == ACCESS_WRITE || argument->access == ACCESS_FILL) {
@@ -72,6 +78,8 @@ bool arguments_bind(bound_arguments *self, client_heap *heap, const compiled_ker
     *self = (bound_arguments){.count = count,
                               .values = allocate(count, sizeof *self->values),
                               .objects = allocate(count, sizeof *self->objects),
+                              .kept = allocate(count, sizeof *self->kept),
+                              .on_device = allocate(count, sizeof *self->on_device),
                               .image = heap_place_image(heap, bytes.data, bytes.size)};
     for (uint32_t index = 0; index < count && !error->code; index++) {
         char type = kernel->arguments[index].type;
@@ -89,11 +97,16 @@ bool arguments_bind(bound_arguments *self, client_heap *heap, const compiled_ker
 
 void arguments_unbind(bound_arguments *self, client_heap *heap) {
     for (uint32_t index = 0; index < self->count; index++) {
+        if (self->kept[index]) {
+            kept_array_let_go(self->kept[index]);
+        }
         if (self->objects[index].segment) {
             heap_let_go_of_segment(heap, self->objects[index].segment);
         }
     }
     heap_remove_image(heap, self->image);
+    free(self->on_device);
+    free(self->kept);
     free(self->objects);
     free(self->values);
 }

@@ -94,12 +94,7 @@ static void destroy(lru_entry *entry) {
 }
 
 cached_kernel *code_cache_add(code_cache *self, const kernel_key *key, compiled_kernel *compiled,
-                              uint32_t dimensions, device *host, rpc_error *error) {
-    device_program *program = host->driver->load(host, compiled, error);
-    if (!program) {
-        compiled_kernel_free(compiled);
-        return NULL;
-    }
+                              uint32_t dimensions, device *host, device_program *program) {
     cached_kernel *kernel = allocate(1, sizeof *kernel);
     *kernel = (cached_kernel){.number = ++self->last_number,
                               .key = *key,

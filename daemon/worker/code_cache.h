@@ -59,6 +59,6 @@ void code_cache_init(code_cache *self);
 cached_kernel *code_cache_find(code_cache *self, const kernel_key *request);
 cached_kernel *code_cache_find_number(code_cache *self, uint64_t number);
 
-/* `key` has only the dependencies, and is copied. Takes `compiled`, even if it fails to load. */
+/* `key` has only the dependencies, and is copied. Takes `compiled`, and its program on `host`. */
 cached_kernel *code_cache_add(code_cache *self, const kernel_key *key, compiled_kernel *compiled,
-                              uint32_t dimensions, device *host, rpc_error *error);
+                              uint32_t dimensions, device *host, device_program *program);

@@ -27,6 +27,8 @@ typedef struct compilation {
 
     compiled_kernel *result;
     compile_error error;
+    device_program *program; /* of the result */
+    rpc_error load_error;
     uint64_t microseconds;
 } compilation;
 
@@ -126,6 +128,9 @@ static void compilation_free(compilation *self) {
     for (uint32_t index = 0; index < self->missing_count; index++) {
         free(self->missing[index]);
     }
+    if (self->program) {
+        self->session->device->driver->unload(self->session->device, self->program);
+    }
     if (self->result) {
         compiled_kernel_free(self->result);
     }
@@ -196,6 +201,8 @@ static void compile(job *work) {
     self->microseconds = (uv_hrtime() - start) / 1000;
     if (self->result && self->missing_count == 0) {
         dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
+        device *host = self->session->device;
+        self->program = host->driver->load(host, self->result, &self->load_error);
     }
 }
 
@@ -203,7 +210,7 @@ static void send_kernel(const compilation *self, const cached_kernel *kernel, bo
     const compiled_kernel *compiled = kernel->compiled;
     counters_add(self->session->counters, cache_hit ? COUNTER_CACHE_HITS : COUNTER_COMPILES, 1);
     rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
-    rpc_write_map(result, 8);
+    rpc_write_map(result, 10);
     rpc_put_unsigned(result, "kernel", kernel->number);
     rpc_put_boolean(result, "cache_hit", cache_hit);
     rpc_put_unsigned(result, "compile_us", self->microseconds);
@@ -211,6 +218,8 @@ static void send_kernel(const compilation *self, const cached_kernel *kernel, bo
     rpc_put_unsigned(result, "vector_registers", compiled->vector_registers);
     rpc_put_unsigned(result, "scalar_registers", compiled->scalar_registers);
     rpc_put_unsigned(result, "spills", compiled->spills);
+    rpc_put_unsigned(result, "scratch_bytes", compiled->scratch_bytes);
+    rpc_put_unsigned(result, "occupancy", compiled->occupancy);
     rpc_put_array(result, "access", compiled->argument_count);
     for (uint32_t index = 0; index < compiled->argument_count; index++) {
         rpc_write_string(result, array_access_name(compiled->arguments[index].access));
@@ -236,7 +245,7 @@ static void send_declined(const compilation *self) {
     rpc_send_result(&self->session->connection, self->ticket);
 }
 
-static cached_kernel *cache_result(compilation *self, rpc_error *error) {
+static cached_kernel *cache_result(compilation *self) {
     session *owner = self->session;
     cached_kernel *kernel = code_cache_find(&owner->kernels, &self->key);
     if (kernel) {
@@ -250,7 +259,8 @@ static cached_kernel *cache_result(compilation *self, rpc_error *error) {
         }
     }
     kernel = code_cache_add(&owner->kernels, &key, self->result, self->request.dimensions,
-                            owner->device, error);
+                            owner->device, self->program);
+    self->program = NULL;
     self->result = NULL;
     free(key.classes.items);
     return kernel;
@@ -263,11 +273,10 @@ static void finish_compile(job *work) {
     rpc_error error = {0};
     if (self->missing_count > 0) {
         send_missing(self);
+    } else if (self->program) {
+        send_kernel(self, cache_result(self), false);
     } else if (self->result) {
-        const cached_kernel *kernel = cache_result(self, &error);
-        if (kernel) {
-            send_kernel(self, kernel, false);
-        }
+        error = self->load_error;
     } else if (self->error.status == COMPILE_UNSUPPORTED ||
                self->error.status == COMPILE_TOO_LARGE) {
         send_declined(self);

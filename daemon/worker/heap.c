@@ -98,6 +98,15 @@ segment *heap_find_segment(const client_heap *self, uint64_t number, rpc_error *
     return NULL;
 }
 
+segment *heap_segment_at(const client_heap *self, uint64_t offset) {
+    for (segment *each = TAILQ_FIRST(&self->segments); each; each = TAILQ_NEXT(each, link)) {
+        if (offset - each->offset < each->bytes && each->is_open) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
 void heap_let_go_of_segment(client_heap *self, segment *held) {
     if (--held->holders > 0) {
         return;
@@ -138,13 +147,9 @@ static uint64_t locate(const client_heap *self, inline_image image, uint64_t off
         *object = (heap_object){.offset = image.offset + into_image};
         return image.bytes - into_image;
     }
-    for (segment *each = TAILQ_FIRST(&self->segments); each; each = TAILQ_NEXT(each, link)) {
-        if (offset - each->offset < each->bytes && each->is_open) {
-            *object = (heap_object){.offset = offset, .segment = each};
-            return each->offset + each->bytes - offset;
-        }
-    }
-    return 0;
+    segment *home = heap_segment_at(self, offset);
+    *object = (heap_object){.offset = offset, .segment = home};
+    return home ? home->offset + home->bytes - offset : 0;
 }
 
 bool heap_find_object(const client_heap *self, inline_image image, uint32_t reference,

@@ -29,6 +29,7 @@ typedef struct segment {
     uint64_t bytes;
     bool is_open;     /* mapped, and not released: references may point into it */
     uint32_t holders; /* it keeps its place and its mapping until the last lets go */
+    LIST_HEAD(, kept_array) kept_arrays;
 } segment;
 
 typedef struct client_heap {
@@ -61,6 +62,8 @@ segment *heap_place_segment(client_heap *self, uint64_t bytes, rpc_error *error)
 bool heap_map_segment(client_heap *self, segment *placed, int file, rpc_error *error);
 /* Finds an open one. */
 segment *heap_find_segment(const client_heap *self, uint64_t number, rpc_error *error);
+/* The open one that holds that offset, or NULL. */
+segment *heap_segment_at(const client_heap *self, uint64_t offset);
 void heap_let_go_of_segment(client_heap *self, segment *held);
 
 /* Copies an image into a free slot, which there is for every call in flight. */

@@ -248,6 +248,7 @@ void handle_run(session *self, rpc_request *request) {
                             : uv_hrtime() + timeout_ms * NANOSECONDS_PER_MILLISECOND;
     started->on_device = (device_run){.program = kernel->program,
                                       .arguments = arguments.values,
+                                      .objects = arguments.on_device,
                                       .width = width,
                                       .height = height,
                                       .records = &started->records};

@@ -1,5 +1,6 @@
 #include "daemon/worker/segments.h"
 
+#include "daemon/worker/kept.h"
 #include "protocol/memory.h"
 
 #include <fcntl.h>
@@ -94,118 +95,13 @@ void handle_segment_opened(session *self, rpc_request *request) {
     }
 }
 
-static heap_object *find_kept(session *self, uint64_t offset) {
-    for (uint32_t index = 0; index < self->kept_arrays.count; index++) {
-        if (self->kept_arrays.items[index].offset == offset) {
-            return &self->kept_arrays.items[index];
-        }
-    }
-    return NULL;
-}
-
-static bool transfer(session *self, device_transfer kind, const heap_object *array,
-                     rpc_error *error) {
-    return self->device->driver->transfer(self->device, kind, array->offset, array->bytes, error);
-}
-
-/* The last kept array takes its place. */
-static void drop(session *self, heap_object *kept) {
-    transfer(self, TRANSFER_DROP, kept, &(rpc_error){0});
-    *kept = self->kept_arrays.items[--self->kept_arrays.count];
-}
-
 void handle_segment_release(session *self, rpc_request *request) {
     segment *released = read_segment(self, request);
     if (!released || !unlink_file(released, &request->error)) {
         return;
     }
-    for (uint32_t index = self->kept_arrays.count; index-- > 0;) {
-        if (self->kept_arrays.items[index].segment == released) {
-            drop(self, &self->kept_arrays.items[index]);
-        }
-    }
+    drop_kept_arrays_in(released);
     released->is_open = false;
     heap_let_go_of_segment(&self->heap, released);
     rpc_send_nil(&self->connection, request->ticket);
-}
-
-static uint32_t reference_at(rpc_value references, uint32_t index) {
-    return rpc_unsigned(rpc_element(references, index), 0, UINT32_MAX);
-}
-
-/* Keeping an array again starts afresh, since its header may have changed. */
-static bool keep(session *self, uint32_t reference, uint32_t index, rpc_error *error) {
-    heap_object array;
-    if (!heap_find_object(&self->heap, (inline_image){0}, reference, "reference", index, &array,
-                          error)) {
-        return false;
-    }
-    if (array.class_id == HEAP_OPAQUE) {
-        return rpc_fail(error, RPC_BAD_REFERENCE, "reference %u is not to an array", index);
-    }
-    heap_object *earlier = find_kept(self, array.offset);
-    if (earlier) {
-        drop(self, earlier);
-    }
-    if (self->kept_arrays.count == MAX_KEPT_ARRAYS) {
-        return rpc_fail(error, RPC_LIMIT_EXCEEDED,
-                        "this client has reached the limit of %d kept arrays", MAX_KEPT_ARRAYS);
-    }
-    if (!transfer(self, TRANSFER_KEEP, &array, error)) {
-        return false;
-    }
-    if (!self->kept_arrays.items) {
-        self->kept_arrays.items = allocate(MAX_KEPT_ARRAYS, sizeof array);
-    }
-    self->kept_arrays.items[self->kept_arrays.count++] = array;
-    return true;
-}
-
-void handle_array_keep(session *self, rpc_request *request) {
-    rpc_value references = rpc_field(request->params, "references");
-    uint32_t count = rpc_array_size(references, MAX_KEPT_ARRAYS);
-    for (uint32_t index = 0; index < count && !request->error.code; index++) {
-        keep(self, reference_at(references, index), index, &request->error);
-    }
-    if (!request->error.code) {
-        rpc_send_nil(&self->connection, request->ticket);
-    }
-}
-
-static heap_object *kept_at(session *self, rpc_value references, uint32_t index) {
-    return find_kept(self, (uint64_t)reference_at(references, index) << HEAP_ALIGNMENT_SHIFT);
-}
-
-static void transfer_kept(session *self, rpc_request *request, device_transfer kind) {
-    rpc_error *error = &request->error;
-    rpc_value references = rpc_field(request->params, "references");
-    uint32_t count = rpc_array_size(references, MAX_KEPT_ARRAYS);
-    for (uint32_t index = 0; index < count && !error->code; index++) {
-        if (!kept_at(self, references, index)) {
-            rpc_fail(error, RPC_BAD_REFERENCE, "reference %u is not to a kept array", index);
-        }
-    }
-    for (uint32_t index = 0; index < count && !error->code; index++) {
-        heap_object *kept = kept_at(self, references, index);
-        if (kind != TRANSFER_DROP) {
-            transfer(self, kind, kept, error);
-        } else if (kept) { /* unless the list names it twice */
-            drop(self, kept);
-        }
-    }
-    if (!error->code) {
-        rpc_send_nil(&self->connection, request->ticket);
-    }
-}
-
-void handle_array_send(session *self, rpc_request *request) {
-    transfer_kept(self, request, TRANSFER_SEND);
-}
-
-void handle_array_fetch(session *self, rpc_request *request) {
-    transfer_kept(self, request, TRANSFER_FETCH);
-}
-
-void handle_array_drop(session *self, rpc_request *request) {
-    transfer_kept(self, request, TRANSFER_DROP);
 }

@@ -23,11 +23,7 @@ typedef struct session {
     client_heap heap;
     class_store classes;
     code_cache kernels;
-
-    struct {
-        heap_object *items;
-        uint32_t count;
-    } kept_arrays;
+    uint32_t kept_array_count;
 
     struct {
         TAILQ_HEAD(, run) active;

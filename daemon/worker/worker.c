@@ -1,6 +1,8 @@
 #include "daemon/worker/worker.h"
 
+#include "daemon/device/self_test.h"
 #include "daemon/worker/compiling.h"
+#include "daemon/worker/kept.h"
 #include "daemon/worker/running.h"
 #include "daemon/worker/segments.h"
 #include "protocol/memory.h"
@@ -12,12 +14,22 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+/* Other threads may be stuck in the device's runtime, so no request is answered. The supervisor
+ * keeps the reason for the client, which asks when it meets end of file. */
+static void on_device_lost(const char *reason) {
+    channel_message message = {.kind = CHANNEL_LAST_WORDS};
+    snprintf(message.reason, sizeof message.reason, "%s", reason);
+    channel_send(CHANNEL_DESCRIPTOR, &message, -1);
+    _exit(WORKER_FAILED);
+}
+
 static bool open_device(session *self, const char *name, rpc_error *error) {
     self->device_info = device_list_choose(&self->assignment.devices, name, error);
     if (!self->device_info || (!self->heap.base && !heap_reserve(&self->heap, error))) {
         return false;
     }
-    self->device = device_open(self->device_info, self->heap.base, error);
+    self->device =
+        device_open(self->device_info, (device_host){self->heap.base, on_device_lost}, error);
     return self->device != NULL;
 }
 
@@ -136,10 +148,15 @@ static int serve(const assignment *given, int client_socket) {
     errx(WORKER_FAILED, "a worker cannot start its threads");
 }
 
-static int probe(void) {
+/* A device's runtime may have threads at work, so no exit handler may run. */
+static _Noreturn void run_errand(const channel_message *orders) {
     channel_message answer = {.kind = CHANNEL_ANSWER};
-    device_list_probe(&answer.devices);
-    return channel_send(CHANNEL_DESCRIPTOR, &answer, -1) ? WORKER_FINISHED : WORKER_FAILED;
+    if (orders->kind == CHANNEL_PROBE) {
+        device_drivers[orders->number]->probe(&answer.devices, on_device_lost);
+    } else {
+        device_self_test(&orders->device, on_device_lost, &answer.error);
+    }
+    _exit(channel_send(CHANNEL_DESCRIPTOR, &answer, -1) ? WORKER_FINISHED : WORKER_FAILED);
 }
 
 /* Workers share a user, and being non-dumpable keeps each out of the others' memory. A terminal
@@ -165,5 +182,8 @@ int worker_main(void) {
     if (getppid() != creator.pid || !channel_receive(CHANNEL_DESCRIPTOR, &orders, &client_socket)) {
         return WORKER_FINISHED;
     }
-    return orders.kind == CHANNEL_PROBE ? probe() : serve(&orders.assignment, client_socket);
+    if (orders.kind != CHANNEL_SERVE) {
+        run_errand(&orders);
+    }
+    return serve(&orders.assignment, client_socket);
 }

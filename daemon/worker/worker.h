@@ -1,4 +1,4 @@
-/* A worker: the process that probes the devices, or that serves one client. It alone reads
+/* A worker: the process that probes or tests devices, or that serves one client. It alone reads
  * bytecode and opens a device, so whatever goes wrong with either ends no one else's work. */
 #pragma once
 

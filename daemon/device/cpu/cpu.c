@@ -39,7 +39,8 @@ static const char *missing_feature(void) {
     return CPU_FEATURE_ACTIVE(BMI2) ? NULL : "BMI2";
 }
 
-static void cpu_probe(device_list *list) {
+static void cpu_probe(device_list *list, device_loss_handler *on_loss) {
+    (void)on_loss;
     if (list->count == MAX_DEVICES) {
         return;
     }
@@ -54,12 +55,12 @@ static void cpu_probe(device_list *list) {
     }
 }
 
-static device *cpu_open(const device_info *info, uint8_t *heap, rpc_error *error) {
+static device *cpu_open(const device_info *info, device_host host, rpc_error *error) {
     (void)info;
     (void)error;
     cpu_device *self = allocate(1, sizeof *self);
     self->base.driver = &cpu_driver;
-    self->team = cpu_team_create(heap, core_count());
+    self->team = cpu_team_create(host.heap, core_count());
     return &self->base;
 }
 
@@ -112,23 +113,38 @@ static void cpu_cancel(device *self, device_run *run) {
 }
 
 /* The segment is this device's memory, so its copy and the heap's are one. */
-static bool cpu_transfer(device *self, device_transfer transfer, uint64_t offset, uint64_t size,
+static device_array *cpu_keep(device *self, device_array wanted, rpc_error *error) {
+    (void)self;
+    (void)error;
+    device_array *array = allocate(1, sizeof *array);
+    *array = wanted;
+    return array;
+}
+
+static bool cpu_transfer(device *self, device_array *array, device_transfer direction,
                          rpc_error *error) {
     (void)self;
-    (void)transfer;
-    (void)offset;
-    (void)size;
+    (void)array;
+    (void)direction;
     (void)error;
     return true;
 }
 
+static void cpu_drop(device *self, device_array *array) {
+    (void)self;
+    free(array);
+}
+
 const device_driver cpu_driver = {
     .name = "cpu",
+    .patience_seconds = 30,
     .probe = cpu_probe,
     .open = cpu_open,
     .load = cpu_load,
     .unload = cpu_unload,
     .run = cpu_run,
     .cancel = cpu_cancel,
+    .keep = cpu_keep,
     .transfer = cpu_transfer,
+    .drop = cpu_drop,
 };

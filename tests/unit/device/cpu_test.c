@@ -40,7 +40,11 @@ TestSuite(cpu, .init = start);
 static bool run_range(uint32_t width, uint32_t height) {
     static const uint64_t no_arguments[1];
     record_list_init(&records, &kernel, &budget);
-    run = (device_run){&program.base, no_arguments, width, height, &records, false};
+    run = (device_run){.program = &program.base,
+                       .arguments = no_arguments,
+                       .width = width,
+                       .height = height,
+                       .records = &records};
     return cpu_team_run(team, &run, &error);
 }
 
@@ -187,7 +191,7 @@ Test(cpu, loaded_code_is_executable_and_not_writable) {
     kernel.code = (const uint8_t *)"\xC3";
     kernel.code_bytes = 1;
     kernel.exact.lanes = LANES;
-    device *host = cpu_driver.open(NULL, NULL, &error);
+    device *host = cpu_driver.open(NULL, (device_host){0}, &error);
     cpu_program *loaded = (cpu_program *)cpu_driver.load(host, &kernel, &error);
     cr_assert(loaded->exact && !loaded->optimistic);
 

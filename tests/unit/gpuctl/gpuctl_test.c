@@ -106,11 +106,12 @@ Test(gpuctl, status_counts_for_clients_past_and_present) {
 Test(gpuctl, compile_summarises) {
     assert_contains(output_of(COMPILE("sample.Kernels.add")), "\nvector registers  ");
     json_t *summary = json_of(COMPILE("--json", "sample.Kernels.add"));
-    cr_assert_eq(json_object_size(summary), 5);
+    cr_assert_eq(json_object_size(summary), 7);
     cr_assert_geq(integer_in(summary, "compile_us"), 0);
     cr_assert_gt(integer_in(summary, "vector_registers"), 0);
     cr_assert_gt(integer_in(summary, "scalar_registers"), 0);
     cr_assert_eq(integer_in(summary, "spills"), 0);
+    cr_assert_eq(integer_in(summary, "occupancy"), 0);
 
     cr_assert_str_empty(output_of(COMPILE("-o", in_folder("code"), "sample.Kernels.add")));
     cr_assert_eq((json_int_t)read_file(in_folder("code")).size, integer_in(summary, "code_bytes"));

@@ -1,0 +1,48 @@
+/* All that one run or transfer needs to itself, so that several can use the GPU at once.
+ *
+ * A pool has a few streams, and more callers than that wait their turn. A stream acquires its parts
+ * when it first needs them, and keeps them until the process ends. */
+#pragma once
+
+#include "compiler/amdgcn/launch.h"
+#include "daemon/device/device.h"
+#include "daemon/device/hsa/heap.h"
+#include "hsa/queue.h"
+
+enum {
+    /* A GPU has few hardware queues for all its processes, and slows down once they must share. */
+    STREAM_COUNT = 4
+};
+
+typedef struct gpu_stream {
+    const gpu_agent *gpu;
+    gpu_copier copier;
+    gpu_queue queue; /* only once it has had a run */
+    gpu_heap heap;
+    amdgcn_launch *launch; /* with room for the most arguments */
+    _Atomic uint32_t *cancel;
+    uint8_t *slots; /* on the device, for deopt records */
+    uint64_t slot_capacity_bytes;
+
+    /* Changed under the pool's lock. */
+    bool is_taken;
+    device_run *run; /* NULL for a transfer */
+} gpu_stream;
+
+typedef struct stream_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    gpu_stream streams[STREAM_COUNT];
+} stream_pool;
+
+bool stream_pool_create(stream_pool *self, const gpu_agent *gpu, rpc_error *error);
+
+/* `run` may be NULL. Returns NULL on failure, and with no error if the run is cancelled first. */
+gpu_stream *stream_take(stream_pool *self, device_run *run, rpc_error *error);
+void stream_give_back(stream_pool *self, gpu_stream *stream);
+
+/* As a device_driver's `cancel`. */
+void stream_pool_cancel(stream_pool *self, device_run *run);
+
+/* Makes `slots` at least that large. Their contents are lost. */
+bool stream_reserve_slots(gpu_stream *self, uint64_t bytes, rpc_error *error);

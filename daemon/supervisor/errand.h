@@ -1,0 +1,14 @@
+/* A worker that is sent to do one thing with a device, and to answer in good time. However it ends,
+ * the supervisor goes on. An errand owns itself, and its worker dies with the supervisor. */
+#pragma once
+
+#include "daemon/channel.h"
+
+#include <uv.h>
+
+/* Called once. If the worker crashed, hung or never started, the answer's error says so. */
+typedef void errand_callback(void *context, const channel_message *answer);
+
+/* Never calls back before it returns. */
+void errand_start(uv_loop_t *loop, const channel_message *orders, uint32_t patience_seconds,
+                  errand_callback *on_answer, void *context);

@@ -1,0 +1,43 @@
+/* Copies between any host memory and the device's.
+ *
+ * The GPU's copy engines reach only pinned memory. Pinning a client's shared file would let that
+ * client stall the queues by truncating it, so data crosses through two pinned buffers of ours: the
+ * host works on one while the GPU works on the other. One thread at a time uses a copier. Each
+ * function returns when its copy is complete, and one that the GPU refuses is a fault. */
+#pragma once
+
+#include "hsa/agent.h"
+#include "hsa/completion.h"
+
+#include <stdatomic.h>
+
+typedef struct gpu_span {
+    uint8_t *device;
+    uint8_t *host;
+    size_t bytes; /* not zero */
+} gpu_span;
+
+typedef struct gpu_staging {
+    uint8_t *bytes;
+    gpu_completion completion;
+} gpu_staging;
+
+typedef struct gpu_copier {
+    const gpu_agent *gpu;
+    gpu_staging staging[2];
+    const atomic_bool *abandoned; /* unless NULL; once it is set, uploads and downloads end early */
+} gpu_copier;
+
+/* On failure there is nothing to destroy. */
+bool gpu_copier_create(gpu_copier *self, const gpu_agent *gpu, rpc_error *error);
+void gpu_copier_destroy(gpu_copier *self);
+bool gpu_copier_is_abandoned(const gpu_copier *self);
+
+/* The spans lie in one allocation, by rising address. Near ones cross together, so an upload may
+ * overwrite the device's bytes between them. */
+void gpu_upload(gpu_copier *self, const gpu_span *spans, size_t count);
+void gpu_download(gpu_copier *self, const gpu_span *spans, size_t count);
+
+/* These two always finish. What is cleared may be no longer than a page. */
+void gpu_clear(gpu_copier *self, uint8_t *device, size_t bytes);
+void gpu_copy_on_device(gpu_copier *self, uint8_t *to, const uint8_t *from, size_t bytes);
