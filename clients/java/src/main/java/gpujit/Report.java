@@ -35,6 +35,12 @@ public interface Report {
     /** Returns how many values the code keeps in memory for want of a register. */
     int spills();
 
+    /** Returns how many bytes of a GPU's scratch memory each work item needs, which is zero on a CPU. */
+    int scratchBytes();
+
+    /** Returns how many waves of the code fit on one SIMD of a GPU at once, which is zero on a CPU. */
+    int occupancy();
+
     /** Returns the time that the compiler took, which is zero for a cache hit. */
     Duration compileTime();
 

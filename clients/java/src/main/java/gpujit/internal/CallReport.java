@@ -101,6 +101,16 @@ final class CallReport implements Report {
     }
 
     @Override
+    public int scratchBytes() {
+        return code.scratchBytes();
+    }
+
+    @Override
+    public int occupancy() {
+        return code.occupancy();
+    }
+
+    @Override
     public Duration compileTime() {
         return code.time();
     }
@@ -126,6 +136,9 @@ final class CallReport implements Report {
                 workItems, device, finishedOnDevice, deoptCount,
                 cacheHit() ? "cache hit" : "compile " + millis(compileTime()), millis(copyTime()), millis(runTime()),
                 vectorRegisters(), scalarRegisters(), spills()));
+        if (occupancy() > 0) {
+            text.append(format(", %d scratch bytes, occupancy %d", scratchBytes(), occupancy()));
+        }
         deopts.stream().limit(DEOPTS_PRINTED).forEach(deopt -> text.append(format("%n  %s", deopt)));
         if (deoptCount > DEOPTS_PRINTED) {
             text.append(format("%n  and %,d more", deoptCount - DEOPTS_PRINTED));

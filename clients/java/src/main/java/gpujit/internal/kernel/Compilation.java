@@ -112,7 +112,7 @@ final class Compilation {
         return new CompiledKernel.Statistics(result.get("cache_hit").asFlag(),
                 Duration.of(result.get("compile_us").asLong(), ChronoUnit.MICROS),
                 result.get("vector_registers").asInt(), result.get("scalar_registers").asInt(),
-                result.get("spills").asInt());
+                result.get("spills").asInt(), result.get("scratch_bytes").asInt(), result.get("occupancy").asInt());
     }
 
     private static Reply resultOf(Response response) throws Declined {

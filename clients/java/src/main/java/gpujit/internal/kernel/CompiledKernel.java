@@ -7,14 +7,15 @@ import java.util.List;
 /** Code that a worker holds, by its number there, with what it does to each argument and what it cost. */
 public record CompiledKernel(long number, List<Access> access, Statistics statistics) {
     /** The compiler's part of a report. */
-    public record Statistics(boolean cacheHit, Duration time, int vectorRegisters, int scalarRegisters, int spills) {
+    public record Statistics(boolean cacheHit, Duration time, int vectorRegisters, int scalarRegisters, int spills,
+            int scratchBytes, int occupancy) {
         /** For a call that needed no code. */
-        public static final Statistics NONE = new Statistics(false, Duration.ZERO, 0, 0, 0);
+        public static final Statistics NONE = new Statistics(false, Duration.ZERO, 0, 0, 0, 0, 0);
     }
 
     /** Returns this kernel as a call that finds it in a cache sees it. */
     CompiledKernel reused() {
         return new CompiledKernel(number, access, new Statistics(true, Duration.ZERO, statistics.vectorRegisters(),
-                statistics.scalarRegisters(), statistics.spills()));
+                statistics.scalarRegisters(), statistics.spills(), statistics.scratchBytes(), statistics.occupancy()));
     }
 }
