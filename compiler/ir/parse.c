@@ -3,6 +3,7 @@
 #include "compiler/ir/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -81,13 +82,23 @@ static bool at_numbered(const parser *self, const char *prefix) {
     return strncmp(self->token, prefix, length) == 0 && isdigit((unsigned char)self->token[length]);
 }
 
-static int64_t read_integer(parser *self, size_t skip, int base) {
-    char *end = NULL;
-    int64_t value = (int64_t)strtoull(self->token + skip, &end, base);
-    if (*end || end == self->token + skip) {
+/* `end` is where the conversion of the token from `start` stopped. */
+static void end_number(parser *self, const char *start, const char *end) {
+    if (*end || end == start) {
         fail(self, "a number");
     }
     advance(self);
+}
+
+static int64_t read_integer(parser *self, size_t skip, ir_type type) {
+    char *end = NULL;
+    const char *start = self->token + skip;
+    errno = 0;
+    int64_t value = strtoll(start, &end, 10);
+    if (errno == ERANGE || (!type_is_wide(type) && value != (int32_t)value)) {
+        fail(self, "a number that fits its type");
+    }
+    end_number(self, start, end);
     return value;
 }
 
@@ -96,7 +107,7 @@ static uint32_t read_numbered(parser *self, const char *prefix, uint32_t limit) 
         fail(self, arena_format(self->function->memory, "%sN, with N below %u", prefix, limit));
         return 0;
     }
-    return (uint32_t)read_integer(self, strlen(prefix), 10);
+    return (uint32_t)read_integer(self, strlen(prefix), TYPE_I32);
 }
 
 static const char *read_string(parser *self) {
@@ -165,17 +176,16 @@ static ir_node *read_typed_leaf(parser *self) {
     if (accept(self, ir_operations[IR_UNDEFINED].name)) {
         return ir_leaf(self->function, IR_UNDEFINED, type, 0);
     }
+    if (!type_is_float(type)) {
+        return ir_constant(self->function, type, read_integer(self, 0, type));
+    }
     bool raw = *self->token == '#';
-    if (raw || !type_is_float(type)) {
-        return ir_constant(self->function, type, read_integer(self, raw, raw ? 16 : 10));
-    }
+    const char *start = self->token + raw;
     char *end = NULL;
-    double value = strtod(self->token, &end);
-    if (*end || end == self->token) {
-        fail(self, "a number");
-    }
-    advance(self);
-    return ir_float_constant(self->function, type, value);
+    ir_node *constant = raw ? ir_constant(self->function, type, (int64_t)strtoull(start, &end, 16))
+                            : ir_float_constant(self->function, type, strtod(start, &end));
+    end_number(self, start, end);
+    return constant;
 }
 
 static ir_node *read_operand(parser *self) {
@@ -184,7 +194,7 @@ static ir_node *read_operand(parser *self) {
         return read_value(self);
     }
     if (at_numbered(self, "") || at_numbered(self, "-")) {
-        return ir_constant(function, TYPE_I32, read_integer(self, 0, 10));
+        return ir_constant(function, TYPE_I32, read_integer(self, 0, TYPE_I32));
     }
     if (at_numbered(self, "argument")) {
         uint32_t index = read_numbered(self, "argument", function->arguments.count);
@@ -234,8 +244,8 @@ static void read_site(parser *self, ir_node *node) {
         position->class_name = read_string(self);
         position->method_name = read_string(self);
         position->descriptor = read_string(self);
-        position->bytecode_index = (uint32_t)read_integer(self, 0, 10);
-        position->line = (uint32_t)read_integer(self, 0, 10);
+        position->bytecode_index = (uint32_t)read_integer(self, 0, TYPE_I32);
+        position->line = (uint32_t)read_integer(self, 0, TYPE_I32);
         site->position = position;
         if (accept(self, "[")) {
             uint32_t locals = read_words(self, node, "|");
@@ -250,7 +260,7 @@ static void read_site(parser *self, ir_node *node) {
 static void read_cases(parser *self, ir_node *node) {
     case_vector *cases = arena_new(self->function->memory, case_vector);
     while (accept(self, "case")) {
-        int32_t key = (int32_t)read_integer(self, 0, 10);
+        int32_t key = (int32_t)read_integer(self, 0, TYPE_I32);
         uint32_t successor = block_position(&node->block->successors, read_block(self));
         vector_push(self->function->memory, cases, (ir_case){key, successor});
     }
@@ -340,7 +350,7 @@ static void read_header(parser *self) {
     }
     end_line(self);
     if (accept(self, "lanes")) {
-        self->function->lanes = (uint32_t)read_integer(self, 0, 10);
+        self->function->lanes = (uint32_t)read_integer(self, 0, TYPE_I32);
         end_line(self);
     }
 }

@@ -85,16 +85,40 @@ static uint32_t state_size(const ir_site *site) {
     return words;
 }
 
+static bool frames_match_calls(const ir_site *site) {
+    uint32_t depth = 0;
+    for (const source_position *position = site->position; position; position = position->caller) {
+        depth++;
+    }
+    return site->frame_count == 0 || site->frame_count == depth;
+}
+
+/* Those that the signature covers. The words of a frame state follow them. */
+static uint32_t typed_inputs(const ir_node *node) {
+    if (node->operation == IR_PHI) {
+        return node->block->predecessors.count;
+    }
+    return (uint32_t)strlen(ir_operations[node->operation].signature) - 2;
+}
+
+static const char *check_input_count(const ir_node *node) {
+    bool has_state = node_has(node, HAS_STATE);
+    if (has_state && !node->site) {
+        return "has no site";
+    }
+    if (has_state && !frames_match_calls(node->site)) {
+        return "has frames for only some of its calls";
+    }
+    if (node->inputs.count != typed_inputs(node) + (has_state ? state_size(node->site) : 0)) {
+        return "has the wrong number of inputs";
+    }
+    return NULL;
+}
+
 static const char *check_types(const ir_node *node) {
     const char *signature = ir_operations[node->operation].signature;
     bool is_phi = node->operation == IR_PHI;
-    uint32_t typed = is_phi ? node->block->predecessors.count : (uint32_t)strlen(signature) - 2;
-    if (node_has(node, HAS_STATE) && !node->site) {
-        return "has no site";
-    }
-    if (node->inputs.count != typed + (node_has(node, HAS_STATE) ? state_size(node->site) : 0)) {
-        return "has the wrong number of inputs";
-    }
+    uint32_t typed = typed_inputs(node);
     ir_type bound = TYPE_VOID;
     if (!type_fits(node, signature[0], node->type, &bound)) {
         return "has the wrong type";
@@ -143,11 +167,20 @@ static const char *check_cases(const ir_node *node) {
     return NULL;
 }
 
-static const char *check_node(const verifier *self, const ir_block *block, const ir_node *node) {
+static const char *check_node(const verifier *self, const ir_block *block, uint32_t position) {
+    const ir_node *node = block_node_at(block, position);
     if (node->block != block || self->home[node->id] != block) {
         return "belongs to another block";
     }
-    const char *fault = check_definitions(self, node);
+    if (self->position[node->id] != position) {
+        return "is listed twice";
+    }
+    if (node_has(node, IS_LEAF) || (node->operation == IR_PHI) != (position < block->phis.count) ||
+        node_has(node, IS_TERMINATOR) != (position == block->phis.count + block->nodes.count)) {
+        return "is out of place";
+    }
+    const char *fault = check_input_count(node);
+    fault = fault ? fault : check_definitions(self, node);
     fault = fault ? fault : check_types(node);
     return !fault && node->operation == IR_SWITCH ? check_cases(node) : fault;
 }
@@ -175,7 +208,7 @@ bool ir_verify(const ir_function *function, compile_error *error) {
             return compile_fail(error, COMPILE_INTERNAL, "b%u: unreachable", block->index);
         }
         for_each_node (node, block) {
-            const char *fault = check_node(&self, block, node);
+            const char *fault = check_node(&self, block, node_position);
             if (fault) {
                 return compile_fail(error, COMPILE_INTERNAL, "b%u: the %s at position %u %s",
                                     block->index, ir_operations[node->operation].name,

@@ -11,6 +11,13 @@ enum {
     CHUNK_BYTES = 64 * 1024
 };
 
+/* Anything larger gets a chunk to itself. AddressSanitizer sees only the bounds of chunks. */
+#ifdef __SANITIZE_ADDRESS__
+static const size_t MAX_PACKED_BYTES = 0;
+#else
+static const size_t MAX_PACKED_BYTES = CHUNK_BYTES / 4;
+#endif
+
 struct arena_chunk {
     struct arena_chunk *previous;
     char bytes[];
@@ -70,7 +77,7 @@ void *arena_allocate(arena *self, size_t count, size_t size) {
         give_up(self);
     }
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > CHUNK_BYTES / 4) {
+    if (bytes > MAX_PACKED_BYTES) {
         return memset(add_chunk(self, bytes), 0, bytes);
     }
     if (!self->next || bytes > (size_t)(self->end - self->next)) {
@@ -93,8 +100,12 @@ char *arena_string(arena *self, const char *string) {
 char *arena_format(arena *self, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char first_try[128];
+    size_t size = (size_t)vsnprintf(first_try, sizeof first_try, format, arguments) + 1;
     va_end(arguments);
+    if (size <= sizeof first_try) {
+        return arena_copy(self, first_try, size);
+    }
     char *string = arena_allocate(self, size, 1);
     va_start(arguments, format);
     vsnprintf(string, size, format, arguments);
