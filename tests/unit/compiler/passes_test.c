@@ -1,0 +1,55 @@
+/* Each file in passes/ holds the cases for one pass:
+ *
+ *     === what the case shows
+ *     the function
+ *     ---
+ *     what it prints as afterwards
+ *
+ * Without the last two parts, it must print as it was written. Shapes print as comments, which the
+ * parser skips, so an analysis's case is one text with its answers in it. */
+#include "compiler/analysis/divergence.h"
+#include "compiler/ir/control_flow.h"
+#include "compiler/ir/text.h"
+#include "compiler/optimise/passes.h"
+#include "tests/unit/compiler/fixtures.h"
+
+#include <criterion/criterion.h>
+
+static void run_case(void (*pass)(ir_function *), const char *title, char *source) {
+    const char *expected = split_at(source, "---\n");
+    ir_function *function = parse_function(source);
+    analyse_control_flow(function);
+    pass(function);
+    assert_well_formed(function);
+    const char *found = ir_print(function);
+    cr_expect_str_eq(found, expected ? expected : source, "'%s' gave:\n%s", title, found);
+}
+
+static void run_cases(void (*pass)(ir_function *), const char *name) {
+    char *file = read_file(arena_format(test_memory(), "%s/%s.ir", PASS_CASES, name));
+    char *title = split_at(file, "=== ");
+    cr_assert_not_null(title, "%s has no cases", name);
+    while (title) {
+        char *source = split_at(title, "\n");
+        char *next = split_at(source, "\n=== ");
+        run_case(pass, title, source);
+        title = next;
+    }
+}
+
+#define PASS(name)                                                                                 \
+    Test(passes, name) {                                                                           \
+        run_cases(name, #name);                                                                    \
+    }
+
+PASS(simplify)
+PASS(remove_dead_code)
+PASS(merge_blocks)
+PASS(flatten_branches)
+PASS(relax_frame_states)
+PASS(hoist_invariants)
+PASS(apply_ranges)
+PASS(unroll_loops)
+PASS(close_loops)
+PASS(speculate)
+PASS(analyse_divergence)
