@@ -1,0 +1,121 @@
+#!/usr/bin/env -S python3 -B
+"""Compares gpujit's AMD code with clang's for the same kernels in C, on the software GPU.
+
+The exit status is 1 if a workload fails or gives a wrong result, and 2 for wrong usage.
+"""
+
+import argparse
+import statistics
+import sys
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from measure import CLANG, CLANG_OPTIONS, COMPILATIONS, Bench, BenchError, Measurement
+from workloads import Workload, all_workloads
+
+Pair = tuple[Measurement, Measurement]
+
+NAME_WIDTH = 14
+RATIO_WIDTH = 6
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: str
+    width: int  # of each of its two numbers
+    value: Callable[[Measurement], int]
+    has_ratio: bool = True
+
+    def cell(self, ours: int | str = "", theirs: int | str = "", ratio: str = "") -> str:
+        numbers = f"{ours:>{self.width}}{theirs:>{self.width}}"
+        return f"{numbers}{ratio:>{RATIO_WIDTH}}" if self.has_ratio else numbers
+
+    def comparison(self, pair: Pair) -> str:
+        ours, theirs = pair
+        if ours.deopts:
+            return self.cell("-", self.value(theirs), "-")
+        return self.cell(self.value(ours), self.value(theirs), self.mean_ratio([pair]))
+
+    def mean_ratio(self, pairs: list[Pair]) -> str:
+        ratios = (self.value(ours) / self.value(theirs) for ours, theirs in pairs)
+        return f"{statistics.geometric_mean(ratios):.2f}" if self.has_ratio else ""
+
+
+COLUMNS = (
+    Column("VGPRs", 6, lambda measured: measured.vector_registers),
+    Column("SGPRs", 6, lambda measured: measured.scalar_registers),
+    Column("waves a SIMD", 6, lambda measured: measured.occupancy, has_ratio=False),
+    Column("spills", 6, lambda measured: measured.spills, has_ratio=False),
+    Column("instructions", 8, lambda measured: measured.instructions),
+    Column("compile time, us", 7, lambda measured: measured.compile_microseconds),
+)
+
+
+def print_row(name: str, cells: list[str]) -> None:
+    print(f"{name:<{NAME_WIDTH}}{' |'.join(cells)}".rstrip(), flush=True)
+
+
+def print_heading(processor: str) -> None:
+    print(
+        f"gpujit beside {CLANG} {' '.join(CLANG_OPTIONS)}, for {processor}. Ratios are ours over "
+        "clang's, so lower is better.\nOurs has Java's checks, and the C has none. Results are "
+        "checked against the host's.\nInstructions are those that waves executed on the software "
+        "GPU, which says nothing of their cost on a card.\nCompile times are the least of "
+        f"{COMPILATIONS}; clang's is for LLVM's optimiser and code generator alone.\n"
+    )
+    print_row("", [column.heading.center(len(column.cell())) for column in COLUMNS])
+    print_row("workload", [column.cell("ours", "clang", "ratio") for column in COLUMNS])
+
+
+def compare_all(bench: Bench, workloads: list[Workload]) -> bool:
+    bench.compile_java()
+    print_heading(bench.processor)
+    compared, notes, passed = [], [], True
+    for workload in workloads:
+        try:
+            pair = bench.compare(workload)
+        except BenchError as error:
+            print_row(workload.name, [f"FAILED: {error}"])
+            passed = False
+            continue
+        print_row(workload.name, [column.comparison(pair) for column in COLUMNS])
+        if deopts := pair[0].deopts:
+            notes.append(
+                f"{workload.name}: {deopts} of {workload.items} work items deoptimize, and would "
+                "finish on the JVM. It is not in the means."
+            )
+        else:
+            compared.append(pair)
+    if compared:
+        means = [column.cell(ratio=column.mean_ratio(compared)) for column in COLUMNS]
+        print_row("geometric mean", means)
+    for note in notes:
+        print(f"\n{note}")
+    return passed
+
+
+def main() -> int:
+    workloads = {workload.name: workload for workload in all_workloads()}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", metavar="WORKLOAD", nargs="*", help="the default is all")
+    parser.add_argument("--build", metavar="FOLDER", type=Path, default=Path("build"))
+    parser.add_argument("--processor", choices=("gfx90a", "gfx942"), default="gfx90a")
+    arguments = parser.parse_args()
+    for name in arguments.names:
+        if name not in workloads:
+            parser.error(f"there is no workload {name}; choose from {', '.join(workloads)}")
+
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(arguments.build.resolve(), Path(folder), arguments.processor)
+        try:
+            passed = compare_all(bench, [workloads[name] for name in arguments.names or workloads])
+        except (BenchError, OSError) as error:
+            print(f"{sys.argv[0]}: {error}", file=sys.stderr)
+            return 1
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
