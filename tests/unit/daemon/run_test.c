@@ -16,19 +16,6 @@ static void start(void) {
 
 TestSuite(run, .init = start, .fini = remove_folder);
 
-static void begin_transfer(const char *method, uint32_t reference) {
-    rpc_writer *params = begin(client, method, 1);
-    rpc_put_array(params, "references", 1);
-    rpc_write_unsigned(params, reference);
-}
-
-static void cancel(uint32_t id) {
-    rpc_put_unsigned(begin(client, "cancel", 1), "request", id);
-    call(client);
-    receive_error(client, "cancelled", "cancelled");
-    cr_assert_eq(client->answered_id, id);
-}
-
 Test(run, a_segment_is_private_preallocated_and_nameless_once_open) {
     place created = create_segment(client, 1 << 20);
     struct stat status;
@@ -121,21 +108,21 @@ Test(run, only_kept_arrays_can_be_sent_fetched_and_dropped) {
     uint32_t array = new_ints(&shared, 8, 0, 0).reference;
     const char *methods[] = {"array.keep", "array.send", "array.fetch", "array.drop"};
     for (size_t index = 0; index < 4; index++) {
-        begin_transfer(methods[index], array);
+        begin_transfer(client, methods[index], array);
         call(client);
     }
     for (size_t index = 1; index < 4; index++) {
-        begin_transfer(methods[index], array);
+        begin_transfer(client, methods[index], array);
         call_fails(client, "bad_reference", "not to a kept array");
     }
-    begin_transfer("array.keep", 4);
+    begin_transfer(client, "array.keep", 4);
     call_fails(client, "bad_reference", "outside");
 
-    begin_transfer("array.keep", array);
+    begin_transfer(client, "array.keep", array);
     call(client);
     rpc_put_unsigned(begin(client, "segment.release", 1), "segment", shared.segment);
     call(client);
-    begin_transfer("array.fetch", array);
+    begin_transfer(client, "array.fetch", array);
     call_fails(client, "bad_reference", "not to a kept array");
 }
 
@@ -231,7 +218,7 @@ Test(run, a_second_image_in_flight_keeps_its_own_references) {
         cr_assert_eq(reference, arrays[item].reference);
         cr_assert_eq(arrays[item].elements[item], item);
     }
-    cancel(endless);
+    cancel_run(client, endless);
 }
 
 Test(run, an_endless_kernel_times_out) {
@@ -251,7 +238,7 @@ Test(run, endless_kernels_hold_up_no_other_call_and_are_cancelled_one_by_one) {
     }
     for (size_t index = 0; index < 3; index++) {
         assert_served(client);
-        cancel(ids[index]);
+        cancel_run(client, ids[index]);
     }
 }
 
@@ -263,7 +250,7 @@ Test(run, a_segment_that_is_released_lasts_until_its_run_ends) {
     rpc_put_unsigned(begin(client, "segment.release", 1), "segment", shared.segment);
     call(client);
     cr_assert_neq(open_segment(client, 4096).offset, shared.offset);
-    cancel(id);
+    cancel_run(client, id);
     cr_assert_eq(open_segment(client, 4096).offset, shared.offset);
 }
 

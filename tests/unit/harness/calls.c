@@ -22,13 +22,39 @@ peer *connect_only(void) {
     return self;
 }
 
-peer *connect_and_greet(void) {
+static peer *begin_greeting(const char *device) {
     peer *self = connect_only();
-    rpc_put_unsigned(begin(self, "hello", 1), "version", 1);
+    rpc_writer *params = begin(self, "hello", device ? 2 : 1);
+    rpc_put_unsigned(params, "version", 1);
+    if (device) {
+        rpc_put_string(params, "device", device);
+    }
+    return self;
+}
+
+static const char *finish_greeting(peer *self) {
     rpc_value greeting = call(self);
     self->number = number_in(greeting, "client");
     self->worker = (pid_t)number_in(greeting, "worker_pid");
+    return rpc_string(rpc_field(greeting, "device"));
+}
+
+peer *connect_and_greet(void) {
+    peer *self = begin_greeting(NULL);
+    finish_greeting(self);
     return self;
+}
+
+peer *connect_to_device(const char *wanted, const char *expected) {
+    peer *self = begin_greeting(wanted);
+    const char *given = finish_greeting(self);
+    cr_assert_str_eq(given, expected, "expected %s, not %s; the daemon said: %s", expected, given,
+                     daemon_errors());
+    return self;
+}
+
+void assert_refused(const char *device, const char *cause) {
+    call_fails(begin_greeting(device), "no_such_device", cause);
 }
 
 rpc_writer *begin(peer *self, const char *method, size_t field_count) {
@@ -208,12 +234,30 @@ void take_image(place *image, rpc_value result) {
     memcpy(image->bytes, returned.data, returned.size);
 }
 
+void begin_transfer(peer *self, const char *method, uint32_t reference) {
+    rpc_writer *params = begin(self, method, 1);
+    rpc_put_array(params, "references", 1);
+    rpc_write_unsigned(params, reference);
+}
+
+void transfer_array(peer *self, const char *method, int_array array) {
+    begin_transfer(self, method, array.reference);
+    call(self);
+}
+
 uint32_t start_endless_run(peer *self) {
     uint64_t kernel = compile_sample(self, endless_kernel);
     place image = new_image();
     int_array out = new_ints(&image, 1000, 0, 0);
     begin_run(self, kernel, 1000, &image, VALUES(out.reference), 0);
     return send_request(self);
+}
+
+void cancel_run(peer *self, uint32_t id) {
+    rpc_put_unsigned(begin(self, "cancel", 1), "request", id);
+    call(self);
+    receive_error(self, "cancelled", "cancelled");
+    cr_assert_eq(self->answered_id, id);
 }
 
 void assert_served(peer *self) {

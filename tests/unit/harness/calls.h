@@ -51,6 +51,9 @@ typedef struct int_array {
 
 peer *connect_only(void);
 peer *connect_and_greet(void);
+/* Asks for a device, or with NULL for the default, and must be given `expected`. */
+peer *connect_to_device(const char *wanted, const char *expected);
+void assert_refused(const char *device, const char *cause);
 
 /* Writing the parameters comes between `begin` and one of the next three. */
 rpc_writer *begin(peer *self, const char *method, size_t field_count);
@@ -89,8 +92,13 @@ rpc_writer *begin_run(peer *self, uint64_t kernel, uint32_t width, const place *
 
 void take_image(place *image, rpc_value result);
 
+/* For the methods on kept arrays. */
+void begin_transfer(peer *self, const char *method, uint32_t reference);
+void transfer_array(peer *self, const char *method, int_array array);
+
 /* Returns the request's id. */
 uint32_t start_endless_run(peer *self);
+void cancel_run(peer *self, uint32_t id);
 
 /* Adds two arrays and checks the sum: the proof that a client is still being served. */
 void assert_served(peer *self);

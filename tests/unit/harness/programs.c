@@ -127,6 +127,10 @@ outcome run_program(const char *const *arguments) {
     return result;
 }
 
+outcome run_gpuctl(const char *command) {
+    return run_program(ARGUMENTS(GPUCTL, "--socket", daemon_socket(), command));
+}
+
 pid_t start_daemon_as(const char *program, uid_t user) {
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};

@@ -40,6 +40,9 @@ void write_file(const char *path, const void *bytes, size_t size);
 /* Runs a program to its end, with empty input. */
 outcome run_program(const char *const *arguments);
 
+/* Gives gpuctl a command for the test's daemon. */
+outcome run_gpuctl(const char *command);
+
 /* Each returns once the daemon is ready. */
 pid_t start_daemon(void);
 pid_t start_daemon_as(const char *program, uid_t user);

@@ -60,6 +60,17 @@ final class Kernels {
         data[i] = a;
     }
 
+    static void gridThenIndex(int[] data, int[] small, int width, int x, int y) {
+        int item = y * width + x;
+        int before = data[item];
+        data[item] = -1;
+        small[before % 3] = 0;
+    }
+
+    static void lengthOf(int[] unread, int[] out, int i) {
+        out[i] = unread.length;
+    }
+
     static void clear(int[] out, int i) {
         out[i] = 0;
     }
