@@ -99,6 +99,26 @@ static bool flatten_branch(ir_function *function, ir_block *block) {
             branch_to_selects(function, block));
 }
 
+/* Each `break` comes as an empty block of its own. A divergent loop carries a mask and values for
+ * every block that it exits to, so its breaks go straight to the one that they share. */
+static void bypass_empty_exit(ir_block *block) {
+    if (!has_only_predecessor(block) || block->nodes.count > 0 ||
+        block->terminator->operation != IR_JUMP) {
+        return;
+    }
+    ir_block *from = block->predecessors.items[0];
+    ir_block *to = block->successors.items[0];
+    if (!from->loop || loop_contains(from->loop, block) || is_loop_header(to) ||
+        block_position(&from->successors, to) < from->successors.count) {
+        return;
+    }
+    from->successors.items[block_position(&from->successors, block)] = to;
+    to->predecessors.items[block_position(&to->predecessors, block)] = from;
+    block->predecessors.count = 0;
+    block->successors.count = 0;
+    block->terminator->operation = IR_UNREACHABLE;
+}
+
 void merge_blocks(ir_function *function) {
     for_each_value (block, &function->blocks) {
         while (block->terminator && absorb_successor(function, block, UINT32_MAX)) {
@@ -109,6 +129,9 @@ void merge_blocks(ir_function *function) {
 }
 
 void flatten_branches(ir_function *function) {
+    for_each_value (block, &function->blocks) {
+        bypass_empty_exit(block);
+    }
     /* Going backward, a long chain's nodes would move once for each link, so those wait. */
     for (uint32_t index = function->blocks.count; index-- > 0;) {
         ir_block *block = function->blocks.items[index];

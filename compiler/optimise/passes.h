@@ -12,7 +12,8 @@ void remove_dead_code(ir_function *function);
 /* Joins each block to a successor that has no other predecessor. */
 void merge_blocks(ir_function *function);
 
-/* Turns branches into selects and guards where that is cheaper, then merges blocks. */
+/* Turns branches into selects and guards where that is cheaper, skips the empty blocks at the exits
+ * of loops, then merges blocks. */
 void flatten_branches(ir_function *function);
 
 /* Drops the frames of each guard that no store can precede: such a work item starts again. */

@@ -71,12 +71,17 @@ static bool remove_trivial_phis(ir_block *block) {
     return removed;
 }
 
+/* Nested loops settle from the inside out and a chain of joins from its start, so each round goes
+ * both ways. */
 static bool settle_phis(ir_function *function) {
     bool any = false;
     for (bool removed = true; removed; any |= removed) {
         removed = false;
         for (uint32_t index = function->blocks.count; index-- > 0;) {
             removed |= remove_trivial_phis(function->blocks.items[index]);
+        }
+        for_each_value (block, &function->blocks) {
+            removed |= remove_trivial_phis(block);
         }
     }
     return any;

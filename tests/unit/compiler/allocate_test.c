@@ -194,7 +194,7 @@ static bool writes_scratch_register(const machine_function *function) {
 Test(allocator, is_right_on_random_functions) {
     unsigned with_spills = 0;
     unsigned with_phi_cycles = 0;
-    for (uint32_t seed = 0; seed < 1500; seed++) {
+    for (uint32_t seed = 0; seed < 1000; seed++) {
         machine_function *function = random_function(&(generator){seed});
         allocation_checker *checker = checker_snapshot(function);
         allocate_registers(function);

@@ -10,6 +10,7 @@
 #include "compiler/analysis/divergence.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/text.h"
+#include "compiler/lower/lower.h"
 #include "compiler/optimise/passes.h"
 #include "tests/unit/compiler/fixtures.h"
 
@@ -53,3 +54,16 @@ PASS(unroll_loops)
 PASS(close_loops)
 PASS(speculate)
 PASS(analyse_divergence)
+
+Test(passes, keep_random_control_flow_well_formed) {
+    void (*const passes[])(ir_function *) = {simplify,         merge_blocks,     lower_control,
+                                             flatten_branches, hoist_invariants, apply_ranges,
+                                             flatten_branches, speculate,        close_loops};
+    for (uint32_t seed = 0; seed < 300; seed++) {
+        ir_function *function = random_control_flow(&(generator){seed}, 2 + seed % 30, true);
+        for (size_t i = 0; i < COUNT_OF(passes); i++) {
+            passes[i](function);
+            assert_well_formed(function);
+        }
+    }
+}
