@@ -2,7 +2,6 @@
 
 #include "protocol/memory.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* What the runtime gives as the UUID of a GPU that has none. */
@@ -67,6 +66,9 @@ static void describe(gpu_agent *gpu) {
     ask_amd(gpu, HSA_AMD_AGENT_INFO_UUID, gpu->uuid);
     ask_amd(gpu, HSA_AMD_AGENT_INFO_PRODUCT_NAME, gpu->product);
     ask_amd(gpu, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT, &gpu->compute_units);
+    if (strcmp(gpu->uuid, NO_UUID) == 0) {
+        *gpu->uuid = '\0';
+    }
     gpu->product[sizeof gpu->product - 1] = '\0';
     gpu->device_pool = find_pool(gpu->handle, HSA_AMD_MEMORY_POOL_GLOBAL_FLAG_COARSE_GRAINED);
     if (gpu->device_pool.handle) {
@@ -93,22 +95,6 @@ static hsa_status_t consider_gpu(hsa_agent_t agent, void *context) {
     return HSA_STATUS_SUCCESS;
 }
 
-/* The partitions of one card may share theirs. */
-static void forget_ambiguous_uuids(gpu_agent_list list) {
-    for (gpu_agent *gpu = list.items; gpu < list.items + list.count; gpu++) {
-        bool is_ambiguous = strcmp(gpu->uuid, NO_UUID) == 0;
-        for (gpu_agent *later = gpu + 1; later < list.items + list.count; later++) {
-            if (strcmp(gpu->uuid, later->uuid) == 0) {
-                is_ambiguous = true;
-                *later->uuid = '\0';
-            }
-        }
-        if (is_ambiguous) {
-            *gpu->uuid = '\0';
-        }
-    }
-}
-
 gpu_agent_list gpu_agents_find(rpc_error *error) {
     gpu_search search = {0};
     if (hsa.iterate_agents(consider_host, &search.common) != HSA_STATUS_INFO_BREAK) {
@@ -116,6 +102,5 @@ gpu_agent_list gpu_agents_find(rpc_error *error) {
         return search.found;
     }
     hsa.iterate_agents(consider_gpu, &search);
-    forget_ambiguous_uuids(search.found);
     return search.found;
 }

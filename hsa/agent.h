@@ -12,7 +12,7 @@ enum {
 typedef struct gpu_agent {
     hsa_agent_t handle;
     uint32_t node;                    /* the kernel driver's number, the same in every process */
-    char uuid[AGENT_UUID_BYTES];      /* empty unless it tells this GPU from all the others */
+    char uuid[AGENT_UUID_BYTES];      /* may be empty, or shared by a card's partitions */
     char processor[AGENT_NAME_BYTES]; /* such as "gfx90a" */
     char product[AGENT_NAME_BYTES];   /* may be empty */
     uint32_t compute_units;

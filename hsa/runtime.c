@@ -1,5 +1,7 @@
 #include "hsa/runtime.h"
 
+#include "protocol/memory.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -10,6 +12,7 @@
 
 #define LIBRARY "libhsa-runtime64.so.1"
 #define DRIVER_FILE "/dev/kfd"
+#define VISIBLE_DEVICES "ROCR_VISIBLE_DEVICES"
 
 enum {
     DESCRIPTION_BYTES = 200
@@ -126,12 +129,24 @@ static bool initialise(rpc_error *error) {
     return gpu_check(status, "start the HSA runtime", error);
 }
 
+/* The runtime takes a choice of GPUs only from the environment, which it reads as it starts. */
+static bool initialise_for(const char *uuid, rpc_error *error) {
+    const char *inherited = getenv(VISIBLE_DEVICES);
+    char *saved = inherited ? copy_string(inherited) : NULL;
+    setenv(VISIBLE_DEVICES, uuid, true);
+    bool has_started = initialise(error);
+    if (saved) {
+        setenv(VISIBLE_DEVICES, saved, true);
+    } else {
+        unsetenv(VISIBLE_DEVICES);
+    }
+    free(saved);
+    return has_started;
+}
+
 bool gpu_runtime_start(const char *uuid, gpu_fault_handler *on_fault, rpc_error *error) {
     fault_handler = on_fault;
-    if (uuid) {
-        setenv("ROCR_VISIBLE_DEVICES", uuid, true);
-    }
-    if (!open_library(error) || !initialise(error)) {
+    if (!open_library(error) || !(uuid ? initialise_for(uuid, error) : initialise(error))) {
         return false;
     }
     if (gpu_check(hsa.system_get_info(HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY, &hsa.ticks_per_second),

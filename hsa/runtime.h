@@ -54,7 +54,8 @@ extern gpu_runtime hsa;
  * may wait for it for ever. So the handler must end the process. It may be called on any thread. */
 typedef void gpu_fault_handler(const char *description);
 
-/* With a `uuid` the runtime opens that GPU alone. Fails on a host with no GPU. */
+/* With a `uuid` the runtime opens that GPU alone, or none if several have that UUID. Fails on a
+ * host without the kernel driver. */
 bool gpu_runtime_start(const char *uuid, gpu_fault_handler *on_fault, rpc_error *error);
 void gpu_runtime_stop(void);
 

@@ -54,7 +54,12 @@ static void hsa_probe(device_list *list, device_loss_handler *on_loss) {
     }
 }
 
-static bool find_gpu(const device_info *info, gpu_agent *found, rpc_error *error) {
+/* Leaves the runtime started only if it finds the GPU. */
+static bool start_with_gpu(const device_info *info, const char *uuid, device_loss_handler *on_loss,
+                           gpu_agent *found, rpc_error *error) {
+    if (!gpu_runtime_start(uuid, on_loss, error)) {
+        return false;
+    }
     gpu_agent_list gpus = gpu_agents_find(error);
     uint32_t index = 0;
     while (index < gpus.count && gpus.items[index].node != info->node) {
@@ -62,19 +67,25 @@ static bool find_gpu(const device_info *info, gpu_agent *found, rpc_error *error
     }
     if (index < gpus.count) {
         *found = gpus.items[index];
+    } else {
+        gpu_runtime_stop();
     }
     free(gpus.items);
     return index < gpus.count ||
            rpc_fail(error, RPC_NO_SUCH_DEVICE, "%s has gone since the daemon started", info->name);
 }
 
+/* The runtime opens every GPU unless a UUID singles one out. */
 static device *hsa_open(const device_info *info, device_host host, rpc_error *error) {
-    if (!gpu_runtime_start(*info->uuid ? info->uuid : NULL, host.on_loss, error)) {
+    gpu_agent gpu;
+    bool is_alone =
+        *info->uuid && start_with_gpu(info, info->uuid, host.on_loss, &gpu, &(rpc_error){0});
+    if (!is_alone && !start_with_gpu(info, NULL, host.on_loss, &gpu, error)) {
         return NULL;
     }
     gpu_device *self = allocate(1, sizeof *self);
-    if (!find_gpu(info, &self->gpu, error) ||
-        !stream_pool_create(&self->streams, &self->gpu, error)) {
+    self->gpu = gpu;
+    if (!stream_pool_create(&self->streams, &self->gpu, error)) {
         free(self);
         gpu_runtime_stop();
         return NULL;
