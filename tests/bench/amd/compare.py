@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from measure import CLANG, CLANG_OPTIONS, COMPILATIONS, Bench, BenchError, Measurement
-from workloads import Workload, all_workloads
+from workloads import JAVA_KERNELS, Workload, all_workloads
 
 Pair = tuple[Measurement, Measurement]
 
@@ -70,7 +70,7 @@ def print_heading(processor: str) -> None:
 
 
 def compare_all(bench: Bench, workloads: list[Workload]) -> bool:
-    bench.compile_java()
+    bench.compile_java(JAVA_KERNELS)
     print_heading(bench.processor)
     compared, notes, passed = [], [], True
     for workload in workloads:

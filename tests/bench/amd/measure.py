@@ -60,8 +60,8 @@ class Bench:
     def _code(self) -> Path:
         return self.folder / "kernel.co"
 
-    def compile_java(self) -> None:
-        run("javac", "-d", self.folder, Path(__file__).parent.parent / "Kernels.java")
+    def compile_java(self, source: Path) -> None:
+        run("javac", "-d", self.folder, source)
 
     def _compile_with_gpujit(self, workload: Workload) -> int:
         summary = run(

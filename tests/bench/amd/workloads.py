@@ -13,6 +13,8 @@ from typing import Any, TypeAlias
 Array: TypeAlias = "array[Any]"
 Argument: TypeAlias = "int | float | Array"
 
+JAVA_KERNELS = Path(__file__).parent.parent / "Kernels.java"
+
 # From compiler/heap.h: an array's header, and its class by Python's letter for the element.
 HEADER = struct.Struct("<Ii8x")
 ARRAY_CLASSES = {"i": 5, "f": 7, "d": 8}

@@ -20,7 +20,11 @@ static double exponential(double x) {
 }
 
 static double logarithm(double x) {
-    int power = __builtin_amdgcn_frexp_exp(x * 0x1.6a09e667f3bcdp-1); /* by the root of a half */
+    union {
+        double value;
+        unsigned long bits;
+    } raised = {x * 0x1.6a09e667f3bcdp0}; /* by the root of two, so that `rest` lies around one */
+    int power = (int)(raised.bits >> 52) - 1023;
     double rest = __builtin_ldexp(x, -power);
     double ratio = (rest - 1) / (rest + 1);
     double sum = 0;
