@@ -45,6 +45,7 @@ static void find_dominators(ir_function *function) {
         block->loop = NULL;
         vector_push(function->memory, &reachable, block);
     }
+    assert(reachable.count > 0);
     renumber(function, reachable);
 }
 
@@ -97,7 +98,7 @@ static bool normalise_header(ir_function *function, ir_block *header) {
             vector_push(function->memory, &entries, predecessor);
         }
     }
-    bool in_order = header->predecessors.items[FROM_PREHEADER] == entries.items[0];
+    bool in_order = header->predecessors.items[FROM_PREHEADER]->index < header->index;
     if (!is_lone_jump(&entries)) {
         funnel(function, &entries, header);
         in_order = false;

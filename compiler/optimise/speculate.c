@@ -45,14 +45,17 @@ static void find_quiet_blocks(speculator *self) {
             last = last ? common_dominator(last, block) : block;
         }
     }
-    while (last && last->loop) {
+    self->quiet = arena_array(function->memory, bool, function->blocks.count);
+    if (!last) {
+        memset(self->quiet, true, function->blocks.count * sizeof *self->quiet);
+        return;
+    }
+    while (last->loop) {
         last = last->loop->preheader;
     }
     self->last_quiet = last;
-    self->quiet = arena_array(function->memory, bool, function->blocks.count);
     for (uint32_t index = function->blocks.count; index-- > 0;) {
         const ir_block *block = function->blocks.items[index];
-        self->quiet[index] = !last;
         for_each_value (successor, &block->successors) {
             self->quiet[index] |= successor == last || self->quiet[successor->index];
         }
@@ -63,9 +66,7 @@ static void find_quiet_blocks(speculator *self) {
             self->quiet[index] = self->quiet[loop->header->index];
         }
     }
-    if (last) {
-        self->quiet[last->index] = !stores(function, last);
-    }
+    self->quiet[last->index] = !stores(function, last);
 }
 
 /* What a counted loop's checks share, computed in its preheader. */

@@ -1,5 +1,6 @@
 #include "compiler/support/arena.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -98,14 +99,11 @@ char *arena_string(arena *self, const char *string) {
 }
 
 char *arena_format(arena *self, const char *format, ...) {
+    assert(format); /* else GCC warns about the null path that -fsanitize=undefined adds */
     va_list arguments;
     va_start(arguments, format);
-    char first_try[128];
-    size_t size = (size_t)vsnprintf(first_try, sizeof first_try, format, arguments) + 1;
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
     va_end(arguments);
-    if (size <= sizeof first_try) {
-        return arena_copy(self, first_try, size);
-    }
     char *string = arena_allocate(self, size, 1);
     va_start(arguments, format);
     vsnprintf(string, size, format, arguments);
