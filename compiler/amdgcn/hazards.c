@@ -76,7 +76,7 @@ static bool spoils_clause(const padder *self, const gcn_instruction *instruction
     if (!continues_clause(self, form)) {
         return false;
     }
-    bool has_results = false;
+    bool has_results = instruction->result.count > 0;
     bool clashes = source_count(form) > 1 || overwrites_source(instruction, instruction);
     for_each (earlier, &self->clause) {
         has_results |= earlier->result.count > 0;
@@ -96,9 +96,10 @@ static unsigned missing_wait_states(const padder *self, const gcn_instruction *i
         missing = shortfall(missing, VCC_TO_DIV_FMAS,
                             operand_age(self->written, registers(REGISTER_VCC, 2)));
     }
-    /* A back edge leaves no hazard open. The branch itself is a wait state, and so closes those on
-     * VGPRs. Of the SGPRs that vector instructions write, memory instructions read only one. */
-    if ((form->flags & BRANCHES) && self->program->is_loop_head.items[instruction->offset]) {
+    /* A branch backward leaves no hazard open. The branch itself is a wait state, and so closes
+     * those on VGPRs. Of the SGPRs that vector instructions write, memory instructions read only
+     * one. */
+    if (branches_backward(self->written, instruction)) {
         missing = shortfall(missing, self->program->processor->scalar_result_to_vector,
                             scoreboard_age(self->written, 0, REGISTER_V0) + 1);
         missing = shortfall(missing, SCALAR_RESULT_TO_MEMORY,

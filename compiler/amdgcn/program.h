@@ -39,7 +39,7 @@ typedef struct gcn_program {
     arena *memory;
     const amdgcn_processor *processor;
     gcn_instructions instructions;
-    VECTOR(bool) is_loop_head; /* by label: whether any branch to it goes backward */
+    VECTOR(bool) is_loop_head; /* by label */
 } gcn_program;
 
 void program_add(gcn_program *program, gcn_instruction instruction);

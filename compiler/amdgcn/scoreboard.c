@@ -5,6 +5,7 @@ scoreboard *scoreboard_make(const gcn_program *program) {
     self->memory = program->memory;
     self->now = NEVER; /* so that any age can be taken from it */
     self->at_label = arena_array(program->memory, uint8_t *, program->is_loop_head.count);
+    self->passed = arena_array(program->memory, bool, program->is_loop_head.count);
     return self;
 }
 
@@ -54,9 +55,15 @@ static void take_up(scoreboard *self, const uint8_t *ages) {
     }
 }
 
+bool branches_backward(const scoreboard *self, const gcn_instruction *instruction) {
+    return instruction->opcode != GCN_LABEL && (gcn_forms[instruction->opcode].flags & BRANCHES) &&
+           self->passed[instruction->offset];
+}
+
 void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction) {
     if (instruction->opcode == GCN_LABEL) {
         take_up(self, self->at_label[instruction->offset]);
+        self->passed[instruction->offset] = true;
         return;
     }
     if (gcn_forms[instruction->opcode].flags & BRANCHES) {

@@ -17,6 +17,7 @@ typedef struct scoreboard {
     uint32_t now;
     uint32_t stamps[REGISTER_LIMIT]; /* zero for none */
     uint8_t **at_label;              /* ages, by register */
+    bool *passed;                    /* by label */
 } scoreboard;
 
 scoreboard *scoreboard_make(const gcn_program *program);
@@ -32,6 +33,8 @@ unsigned scoreboard_age(const scoreboard *self, unsigned first, unsigned limit);
 static inline unsigned operand_age(const scoreboard *self, gcn_operand operand) {
     return scoreboard_age(self, operand.first, operand.first + operand.count);
 }
+
+bool branches_backward(const scoreboard *self, const gcn_instruction *instruction);
 
 /* Follows a label or a branch, and ignores any other instruction. */
 void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction);

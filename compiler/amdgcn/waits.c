@@ -2,7 +2,7 @@
  *
  * Vector memory instructions finish in order, so it is enough to wait until only the younger ones
  * remain. Scalar loads finish in any order, so a wait for one is a wait for all. No load stays in
- * flight into a loop or around one. */
+ * flight into a loop, or along a branch backward, as from a cold block. */
 #include "compiler/amdgcn/scoreboard.h"
 
 enum {
@@ -51,8 +51,8 @@ void insert_waits(gcn_program *program) {
     for_each (instruction, &source.instructions) {
         const gcn_form *form =
             instruction->opcode == GCN_LABEL ? NULL : &gcn_forms[instruction->opcode];
-        if ((!form || (form->flags & BRANCHES)) &&
-            program->is_loop_head.items[instruction->offset]) {
+        if (branches_backward(loads, instruction) ||
+            (!form && program->is_loop_head.items[instruction->offset])) {
             wait_for_all(program, loads);
         }
         wait_for_operands(program, loads, instruction);
