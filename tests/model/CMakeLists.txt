@@ -30,3 +30,5 @@ target_compile_options(gpujit_model PRIVATE -O2 -ftree-vectorize -march=native
 target_link_options(gpujit_model PRIVATE -B${llvm}/bin -fuse-ld=lld
   LINKER:--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete)
 target_link_libraries(gpujit_model PRIVATE ${llvm_libraries} stdc++ m pthread)
+
+add_subdirectory(checks)
