@@ -25,7 +25,7 @@ set_target_properties(gpujit_model PROPERTIES
 target_include_directories(gpujit_model SYSTEM PRIVATE ${llvm}/include)
 
 # The model runs where it is built, and its loops over lanes must vectorise in every build type.
-target_compile_options(gpujit_model PRIVATE -O2 -ftree-vectorize -march=native
+target_compile_options(gpujit_model PRIVATE -O2 -ftree-vectorize -march=native -mprefer-vector-width=512
   -fno-math-errno -fno-trapping-math -fno-semantic-interposition)
 target_link_options(gpujit_model PRIVATE -B${llvm}/bin -fuse-ld=lld
   LINKER:--gc-sections,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete)

@@ -69,17 +69,17 @@ BRANCHES(DEFINE_BRANCH)
 EXEC_SAVES(DEFINE_EXEC_SAVE)
 
 #define BRANCH_ROW(name, more, condition)                                                          \
-    {#name, UNIT_SCALAR, name, .sources = {TYPE_i16}, .traits = more},
+    {#name, name, UNIT_SCALAR, .sources = {TYPE_i16}, .traits = more},
 #define EXEC_SAVE_ROW(name, type, expression)                                                      \
-    {#name, UNIT_SCALAR, name, {TYPE_u64}, {TYPE_##type}, .traits = WRITES_EXEC | WRITES_SCC},
+    {#name, name, UNIT_SCALAR, {TYPE_u64}, {TYPE_##type}, .traits = WRITES_EXEC | WRITES_SCC},
 
 static const operation rows[] = {
-    {"s_endpgm", UNIT_SCALAR, .execute = end_program},
-    {"s_waitcnt", UNIT_SCALAR, .execute = await_counts},
-    {"s_nop", UNIT_SCALAR, idle, .sources = {TYPE_u16}},
-    {"s_getpc_b64", UNIT_SCALAR, get_address, .results = {TYPE_u64}},
-    {"s_setpc_b64", UNIT_SCALAR, set_address, .sources = {TYPE_u64}},
-    {"s_swappc_b64", UNIT_SCALAR, swap_address, {TYPE_u64}, .sources = {TYPE_u64}},
+    {"s_endpgm", end_program, .unit = UNIT_SCALAR},
+    {"s_waitcnt", await_counts, .unit = UNIT_SCALAR},
+    {"s_nop", idle, UNIT_SCALAR, .sources = {TYPE_u16}},
+    {"s_getpc_b64", get_address, UNIT_SCALAR, .results = {TYPE_u64}},
+    {"s_setpc_b64", set_address, UNIT_SCALAR, .sources = {TYPE_u64}},
+    {"s_swappc_b64", swap_address, UNIT_SCALAR, {TYPE_u64}, .sources = {TYPE_u64}},
     BRANCHES(BRANCH_ROW) EXEC_SAVES(EXEC_SAVE_ROW)};
 
 const operation_table control_operations = OPERATION_TABLE(rows);

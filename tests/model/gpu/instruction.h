@@ -110,8 +110,8 @@ typedef struct instruction instruction;
 
 typedef struct operation {
     const char *mnemonic; /* without the encoding's suffix */
-    execution_unit unit;
     void (*execute)(wave *, const instruction *);
+    execution_unit unit;
     value_type results[2];
     value_type sources[4];
     uint32_t traits;

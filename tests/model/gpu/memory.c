@@ -364,13 +364,13 @@ static void access_scratch(wave *self, const instruction *current) {
 #define ANY TYPE_u32
 
 #define SCALAR_LOAD(suffix, size)                                                                  \
-    { "s_load_" suffix, UNIT_SCALAR_MEMORY, load_scalars, {ANY}, {ANY, ANY}, .bytes = (size) }
+    { "s_load_" suffix, load_scalars, UNIT_SCALAR_MEMORY, {ANY}, {ANY, ANY}, .bytes = (size) }
 
 #define LOAD(name, function, base, traits, size)                                                   \
-    { name, UNIT_VECTOR_MEMORY, function, {ANY}, {ANY, base}, traits, .bytes = (size) }
+    { name, function, UNIT_VECTOR_MEMORY, {ANY}, {ANY, base}, traits, .bytes = (size) }
 #define STORE(name, function, base, traits, size)                                                  \
     {                                                                                              \
-        name, UNIT_VECTOR_MEMORY, function, {0}, {ANY, ANY, base}, IS_STORE | (traits),            \
+        name, function, UNIT_VECTOR_MEMORY, {0}, {ANY, ANY, base}, IS_STORE | (traits),            \
             .bytes = (size)                                                                        \
     }
 
@@ -385,13 +385,13 @@ static void access_scratch(wave *self, const instruction *current) {
         STORE("scratch_store_" suffix, access_scratch, ANY, IN_SCRATCH, size)
 
 #define ATOMIC(name, function, size)                                                               \
-    { name, UNIT_VECTOR_MEMORY, function, {ANY}, {ANY, ANY, ANY}, IS_ATOMIC, .bytes = (size) }
+    { name, function, UNIT_VECTOR_MEMORY, {ANY}, {ANY, ANY, ANY}, IS_ATOMIC, .bytes = (size) }
 #define ATOMICS(name, function)                                                                    \
     ATOMIC("global_atomic_" name, function, 4), ATOMIC("global_atomic_" name "_x2", function, 8)
 
 /* These do not count as vector memory instructions here, which only makes a later wait stricter. */
 #define CACHE_CONTROL(name)                                                                        \
-    { name, UNIT_SCALAR, .execute = invalidate_caches }
+    { name, invalidate_caches, .unit = UNIT_SCALAR }
 
 static const operation rows[] = {
     SCALAR_LOAD("dword", 4),

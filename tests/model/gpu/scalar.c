@@ -97,7 +97,7 @@ static void compute(wave *self, const instruction *current) {
 }
 
 #define ROW(name, result, a, b, traits, value, new_scc)                                            \
-    {#name,  UNIT_SCALAR,       compute, {TYPE_##result}, {TYPE_##a, TYPE_##b},                    \
+    {#name,  compute,           UNIT_SCALAR, {TYPE_##result}, {TYPE_##a, TYPE_##b},                \
      traits, .on_scalars = name},
 
 static const operation rows[] = {SCALAR_OPERATIONS(ROW)};

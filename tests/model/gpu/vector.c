@@ -198,7 +198,7 @@ static void write_lane(wave *self, const instruction *current) {
 }
 
 #define LANE_ROW(name, function, lane, trait)                                                      \
-    { name, UNIT_VECTOR, function, {TYPE_u32}, {TYPE_u32, TYPE_##lane}, .traits = trait }
+    { name, function, UNIT_VECTOR, {TYPE_u32}, {TYPE_u32, TYPE_##lane}, .traits = trait }
 
 static const operation rows[] = {
     LANE_ROW("v_readlane_b32", read_lane, u32, READS_ONE_LANE),

@@ -80,8 +80,8 @@ static inline void put_f32x2(lane_results *results, unsigned lane, type_f32x2 va
 
 #define LANES_ROW(name, result, carry_type, a, b, c, d, traits, value, carry)                      \
     {#name,                                                                                        \
-     UNIT_VECTOR,                                                                                  \
      compute_lanes,                                                                                \
+     UNIT_VECTOR,                                                                                  \
      {TYPE_##result, TYPE_##carry_type},                                                           \
      {TYPE_##a, TYPE_##b, TYPE_##c, TYPE_##d},                                                     \
      traits,                                                                                       \

@@ -17,7 +17,7 @@
     .end_amdhsa_kernel
 .endm
 
-.macro kernel name, denormals=3
+.macro kernel name, denormals=3, skew=0
     .if IS_GFX942
         describe \name, \denormals, enable_private_segment
     .else
@@ -28,6 +28,7 @@
     .globl \name
     .type \name, @function
     .p2align 8
+    .skip \skew
 \name:
     s_load_dwordx2 s[6:7], s[0:1], 0
     s_load_dwordx2 s[8:9], s[0:1], 8
@@ -140,6 +141,13 @@ kernel underrun
 kernel misaligned_scalar_load
     s_add_u32 s8, s8, 2
     s_load_dword s2, s[8:9], 0
+    s_endpgm
+
+kernel misaligned_atomic
+    global_atomic_add v1, v1, s[6:7] offset:2
+    s_endpgm
+
+kernel misaligned_entry, skew=4
     s_endpgm
 
 kernel scalar_load_of_written
