@@ -128,3 +128,38 @@ Test(data, records_are_drained_between_the_slices_of_a_range) {
     assert_sliced_run(client, 40001, 2);
     assert_sliced_run(client, 301, 250);
 }
+
+/* There are more requests than streams, and each new kept array makes the heap grow under runs. */
+Test(data, overlapping_runs_and_transfers_keep_to_their_own_arrays) {
+    enum {
+        RUNS = 12,
+        LENGTH = 20000
+    };
+    peer *client = start_on_gpu();
+    uint64_t kernel = compile_sample(client, add_kernel);
+    place shared = open_segment(client, 16 * MIB);
+    int_array kept = new_ints(&shared, LENGTH, 0, 1);
+    transfer_array(client, "array.keep", kept);
+    int_array sums[RUNS];
+    int_array ballast[RUNS];
+    for (int32_t run = 0; run < RUNS; run++) {
+        int_array a = run % 3 ? kept : new_ints(&shared, LENGTH, 0, 1);
+        int_array b = new_ints(&shared, LENGTH, run, run);
+        sums[run] = new_ints(&shared, LENGTH, 0, 0);
+        ballast[run] = new_ints(&shared, 10 * LENGTH, run, 2);
+        begin_run(client, kernel, LENGTH, NULL,
+                  VALUES(a.reference, b.reference, sums[run].reference), 0);
+        send_request(client);
+        begin_transfer(client, "array.keep", ballast[run].reference);
+        send_request(client);
+    }
+    for (int32_t answer = 0; answer < 2 * RUNS; answer++) {
+        receive(client);
+    }
+    for (int32_t run = 0; run < RUNS; run++) {
+        assert_ints(sums[run], run, run + 1);
+        ballast[run].elements[LENGTH] = -1;
+        transfer_array(client, "array.fetch", ballast[run]);
+        assert_ints(ballast[run], run, 2);
+    }
+}

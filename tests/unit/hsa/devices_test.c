@@ -24,6 +24,14 @@ Test(devices, each_gpu_has_a_number_and_an_unsupported_one_has_a_reason) {
     cr_assert_str_empty(daemon_errors());
 }
 
+Test(devices, only_the_gpus_that_the_runtime_is_told_to_show_are_numbered) {
+    setenv("GPUJIT_MODEL_GPUS", "gfx90a,gfx942", true);
+    setenv("ROCR_VISIBLE_DEVICES", "1", true);
+    assert_served(start_on_gpu());
+    assert_contains(run_gpuctl("status").output, "hsa:0  gfx942");
+    assert_refused("hsa:1", "present: hsa:0, cpu");
+}
+
 Test(devices, a_gpu_that_flushes_denormals_is_taken_out_of_service) {
     setenv("GPUJIT_MODEL_FAULT", "flush_denormals", true);
     start_daemon();

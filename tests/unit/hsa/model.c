@@ -3,6 +3,7 @@
 void use_model(void) {
     make_folder();
     setenv("LD_LIBRARY_PATH", MODEL_FOLDER, true);
+    unsetenv("ROCR_VISIBLE_DEVICES");
     unsetenv("GPUJIT_MODEL_GPUS");
     unsetenv("GPUJIT_MODEL_MEMORY");
     unsetenv("GPUJIT_MODEL_FAULT");
