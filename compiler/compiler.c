@@ -29,7 +29,7 @@ typedef struct compilation {
     text listing;
     code_buffer code;
     site_table sites;
-machine_function *versions[VERSION_COUNT];
+    machine_function *versions[VERSION_COUNT];
 } compilation;
 
 static bool has_failed(const compilation *self) {
@@ -157,11 +157,12 @@ static void compile(void *context) {
     }
     report_accesses(self, function);
     compile_version(self, clone_function(function), VERSION_OPTIMISTIC);
-compile_version(self, function, VERSION_EXACT);
-const target *machine = self->request->target;
-if (!has_failed(self) && machine->encode(machine, self->versions, &self->code, self->kernel, self->error)) {
-package(self);
-}
+    compile_version(self, function, VERSION_EXACT);
+    const target *machine = self->request->target;
+    if (!has_failed(self) &&
+        machine->encode(machine, self->versions, &self->code, self->kernel, self->error)) {
+        package(self);
+    }
 }
 
 compiled_kernel *compile_kernel(const compile_request *request, compile_error *error) {

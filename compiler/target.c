@@ -5,7 +5,7 @@
 
 static const target *const targets[] = {&x86_avx2_target,
 #define X(name, ...) &amdgcn_##name##_target,
-AMDGCN_PROCESSORS(X)
+                                        AMDGCN_PROCESSORS(X)
 #undef X
 };
 

@@ -80,7 +80,8 @@ static uint32_t free_downstream(const assigner *self, value_id value) {
     return beside;
 }
 
-static void assign_phis(assigner *self, const phi_vector *phis) {
+static void assign_phis(assigner *self, const machine_block *block) {
+    const phi_vector *phis = &block->phis;
     for_each (phi, phis) {
         if (is_followed(&self->live, phi->result) && free_among_inputs(self, phi) != UNASSIGNED) {
             take(self, phi->result, free_among_inputs(self, phi));
@@ -132,7 +133,8 @@ static void assign_instruction(assigner *self, const machine_instruction *instru
 }
 
 static void assign_block(assigner *self, uint32_t index) {
-    const machine_block *block = &self->function->blocks.items[index];
+    const machine_block *block = block_of(self->function, index);
+    assert(block);
     scan_block(&self->live, index);
     memset(self->taken, 0, (self->used / 64 + 1) * sizeof *self->taken);
     for_each (use, &self->live.at_entry[index]) {
@@ -140,7 +142,7 @@ static void assign_block(assigner *self, uint32_t index) {
             take(self, use->value, location_of(self, use->value));
         }
     }
-    assign_phis(self, &block->phis);
+    assign_phis(self, block);
     if (block->loop_end) {
         self->awaited[block->loop_depth] = 0;
         for_each (phi, &block->phis) {

@@ -248,7 +248,8 @@ static bool check_bank(allocation_checker *self, compile_error *error) {
 
 bool check_allocation(allocation_checker *checker, compile_error *error) {
     for (checker->bank = 0; checker->bank < BANK_COUNT; checker->bank++) {
-        if (checker->function->banks[checker->bank].allocatable > 0 && !check_bank(checker, error)) {
+        if (checker->function->banks[checker->bank].allocatable > 0 &&
+            !check_bank(checker, error)) {
             return false;
         }
     }

@@ -2,6 +2,8 @@
 #include "compiler/amdgcn/launch.h"
 #include "compiler/amdgcn/selector.h"
 
+#include <assert.h>
+
 #include <ctype.h>
 
 static unsigned bank_of(const gcn_selector *self, source operand) {
@@ -29,7 +31,9 @@ static const int64_t *bits_of(const gcn_selector *self, source operand) {
 }
 
 static source moved_to(gcn_selector *self, source constant, unsigned bank) {
-    constant.value = intern(self, (gcn_constant){GCN_BITS, bank, *bits_of(self, constant)}).value;
+    const int64_t *bits = bits_of(self, constant);
+    assert(bits);
+    constant.value = intern(self, (gcn_constant){GCN_BITS, bank, *bits}).value;
     return constant;
 }
 
@@ -148,7 +152,8 @@ machine_instruction legal_scalar(gcn_selector *self, gcn_opcode opcode, source f
     const gcn_form *form = &gcn_forms[opcode];
     source sources[] = {first, second};
     bool has_room = true;
-    for (unsigned i = 0; i < source_count(form); i++) {
+    unsigned count = source_count(form) == 1 ? 1 : COUNT_OF(sources);
+    for (unsigned i = 0; i < count; i++) {
         bool wide = is_wide_source(form, i);
         bool is_inline = fits_inline(self, sources[i], wide ? READS_WHOLE : READS_ONE_HALF);
         if (is_inline || (has_room && !wide && bits_of(self, sources[i]))) {
@@ -156,7 +161,7 @@ machine_instruction legal_scalar(gcn_selector *self, gcn_opcode opcode, source f
             has_room &= is_inline;
         }
     }
-    return with_sources(opcode, sources, source_count(form));
+    return with_sources(opcode, sources, count);
 }
 
 source scalar2(gcn_selector *self, gcn_opcode opcode, source first, source second) {

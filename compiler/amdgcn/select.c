@@ -67,7 +67,7 @@ void amdgcn_select(const ir_function *linear, machine_function *function, site_t
         .sites = sites,
         .stored = stored_arrays(linear, linear->blocks.items[0], vector_last(&linear->blocks)),
         .values = arena_array(function->memory, value_id, linear->node_count),
-        .constants = {function->memory, sizeof(gcn_constant)},
+        .constants = {function->memory, .key_size = sizeof(gcn_constant)},
     };
     for_each_value (block, &linear->blocks) {
         for_each_value (phi, &block->phis) {

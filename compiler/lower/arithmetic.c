@@ -157,14 +157,16 @@ static ir_node *square_root(ir_builder *at, ir_node *value) {
     bool wide = type_is_wide(value->type);
     double scale = wide ? 0x1p128 : 0x1p32;
     ir_node *is_tiny = emit_with_float(at, IR_LT, value, wide ? 0x1p-767 : 0x1p-96);
-    ir_node *square = emit_select(at, is_tiny, emit_with_float(at, IR_MUL, value, scale * scale), value);
+    ir_node *square =
+        emit_select(at, is_tiny, emit_with_float(at, IR_MUL, value, scale * scale), value);
     ir_node *near = emit_unary(at, IR_NEAR_SQRT, square);
     ir_node *root = near;
     for (int step = -1; step <= 1; step += 2) {
         ir_node *neighbour = emit_bitcast(at, emit_with(at, IR_ADD, emit_bitcast(at, near), step));
         ir_node *excess = emit(at, IR_FMA, value->type, emit_negate(at, neighbour), near, square);
         ir_node *zero = constant_like(at, value, 0);
-        ir_node *is_nearer = step < 0 ? emit_binary(at, IR_LE, excess, zero) : emit_binary(at, IR_LT, zero, excess);
+        ir_node *is_nearer =
+            step < 0 ? emit_binary(at, IR_LE, excess, zero) : emit_binary(at, IR_LT, zero, excess);
         root = emit_select(at, is_nearer, neighbour, root);
     }
     root = emit_select(at, is_tiny, emit_with_float(at, IR_MUL, root, 1 / scale), root);
@@ -183,8 +185,9 @@ static ir_node *expand(ir_builder *at, const ir_node *node) {
     case IR_BIT_COUNT:
         return count_bits(at, left);
     case IR_SQRT:
- return square_root(at, left);
- case IR_CONVERT: return convert(at, node->type, left);
+        return square_root(at, left);
+    case IR_CONVERT:
+        return convert(at, node->type, left);
     case IR_DIV:
         return node->type == TYPE_I32 ? divide_ints(at, left, right)
                                       : divide_longs(at, left, right);

@@ -39,9 +39,9 @@ typedef struct counterpart {
 
 typedef struct lineariser {
     const ir_function *source;
-const ir_node *item_x; /* both the source's */
-const ir_node *group_x;
-ir_builder at;
+    const ir_node *item_x; /* both the source's */
+    const ir_node *group_x;
+    ir_builder at;
     node_map map;
     counterpart *counterparts;
     ir_block *group_done;
@@ -345,7 +345,8 @@ static ir_node *start_group(lineariser *self, ir_node *first_x, bool may_be_empt
     ir_node *lane = ir_leaf(function, IR_LANE, TYPE_I32, 0);
     ir_node *left = emit_binary(at, IR_SUB, ir_leaf(function, IR_RANGE_END, TYPE_I32, 0), first_x);
     if (self->may_decline || may_be_empty) {
-        assume(self, emit_not(at, emit_with(at, IR_LT, left, self->may_decline ? function->lanes : 1)));
+        assume(self,
+               emit_not(at, emit_with(at, IR_LT, left, self->may_decline ? function->lanes : 1)));
     }
     self->map.copies[self->item_x->id] = emit_binary(at, IR_ADD, first_x, lane);
     self->map.copies[self->group_x->id] = first_x;

@@ -1,5 +1,7 @@
 #include "compiler/lower/waiting.h"
 
+#include <assert.h>
+
 static ir_node *absent_value(ir_function *function, const ir_block *block, uint32_t position) {
     return position == 0
                ? ir_constant(function, TYPE_BOOL, false)
@@ -48,6 +50,7 @@ static const ir_block *next_to_merge(const waiting_lists *lists) {
 static ir_node *merge_value(ir_function *function, ir_block *join, const waiting_lists *lists,
                             const ir_block *block, uint32_t position) {
     ir_node *absent = absent_value(function, block, position);
+    assert(lists->count > 1);
     node_vector values = {0};
     bool differ = false;
     for_each_value (list, lists) {

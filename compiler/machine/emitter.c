@@ -19,7 +19,7 @@ machine_emitter machine_emitter_make(machine_function *function, const ir_functi
         const ir_loop *loop = block->loop;
         machine_block counterpart = {
             .predecessors = indices_of(memory, &block->predecessors),
-.successors = indices_of(memory, &block->successors),
+            .successors = indices_of(memory, &block->successors),
             .loop_depth = loop ? loop->depth : 0,
             .loop_end = is_loop_header(block) ? loop->latch->index + 1 : 0,
             .in_tight_loop = loop && !loop->has_children &&
@@ -28,7 +28,7 @@ machine_emitter machine_emitter_make(machine_function *function, const ir_functi
         };
         vector_push(memory, &function->blocks, counterpart);
     }
-    return (machine_emitter){function, .pure = {memory, sizeof(machine_instruction)}};
+    return (machine_emitter){function, .pure = {memory, .key_size = sizeof(machine_instruction)}};
 }
 
 static value_id define(machine_emitter *self, const ir_block *block, unsigned bank) {
@@ -84,16 +84,19 @@ void emit_effect(machine_emitter *self, machine_instruction instruction) {
 
 value_id emit_phi(machine_emitter *self, const ir_block *block, unsigned bank) {
     uint32_t count = block->predecessors.count;
-machine_phi phi = {define(self, block, bank), {arena_array(self->function->memory, value_id, count), count, count}};
+    machine_phi phi = {define(self, block, bank),
+                       {arena_array(self->function->memory, value_id, count), count, count}};
     vector_push(self->function->memory, &self->function->blocks.items[block->index].phis, phi);
     return phi.result;
 }
 
-value_id constant_value(machine_function *function, table *known, unsigned bank, const void *description) {
+value_id constant_value(machine_function *function, table *known, unsigned bank,
+                        const void *description) {
     void **entry = table_entry(known, description);
     if (!*entry) {
         value_id value = machine_value_make(function, bank, IN_CONSTANT);
-        value_of(function, value)->constant = arena_copy(function->memory, description, known->key_size);
+        value_of(function, value)->constant =
+            arena_copy(function->memory, description, known->key_size);
         *entry = arena_copy(function->memory, &value, sizeof value);
     }
     return *(const value_id *)*entry;

@@ -26,7 +26,8 @@ void emit_effect(machine_emitter *self, machine_instruction instruction);
 value_id emit_phi(machine_emitter *self, const ir_block *block, unsigned bank);
 
 /* The one value for a constant with this description, which is a key of `known`. */
-value_id constant_value(machine_function *function, table *known, unsigned bank, const void *description);
+value_id constant_value(machine_function *function, table *known, unsigned bank,
+                        const void *description);
 
 /* Removes the instructions and phis whose results nothing needs. */
 void remove_unused_values(machine_function *function);

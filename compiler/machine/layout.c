@@ -11,7 +11,8 @@ static void place_blocks(block_layout *layout, bool cold) {
 
 block_layout lay_out_blocks(const machine_function *function) {
     block_layout layout = {function, .way_out = function->blocks.count,
-                           .destination = arena_array(function->memory, uint32_t, function->blocks.count)};
+                           .destination =
+                               arena_array(function->memory, uint32_t, function->blocks.count)};
     for (uint32_t index = function->blocks.count; index-- > 0;) {
         const machine_block *block = block_of(function, index);
         bool is_empty = index > 0 && block->instructions.count == 0 && !block->loop_end &&
@@ -28,7 +29,8 @@ block_layout lay_out_blocks(const machine_function *function) {
 /* Falls through if it can. If it cannot, the likelier way takes only one jump. */
 block_exit exit_of(const block_layout *layout, uint32_t position, uint16_t leave) {
     const machine_block *block = block_of(layout->function, layout->order.items[position]);
-    uint32_t following = position + 1 < layout->order.count ? layout->order.items[position + 1] : FALLS_THROUGH;
+    uint32_t following =
+        position + 1 < layout->order.count ? layout->order.items[position + 1] : FALLS_THROUGH;
     block_exit exit = {block->instructions.count, .otherwise = FALLS_THROUGH};
     if (block->successors.count == 0) {
         return exit;
@@ -38,10 +40,12 @@ block_exit exit_of(const block_layout *layout, uint32_t position, uint16_t leave
     bool leaves = last && last->opcode == leave;
     exit.otherwise = likely;
     if (last && (leaves || block->successors.count == 2)) {
-        uint32_t unlikely = leaves ? layout->way_out : layout->destination[block->successors.items[1]];
+        uint32_t unlikely =
+            leaves ? layout->way_out : layout->destination[block->successors.items[1]];
         bool negate = likely == following;
-        exit = (block_exit){exit.body_length - 1, true, (uint8_t)(last->condition ^ leaves ^ negate),
-                            negate ? unlikely : likely, negate ? likely : unlikely};
+        exit =
+            (block_exit){exit.body_length - 1, true, (uint8_t)(last->condition ^ leaves ^ negate),
+                         negate ? unlikely : likely, negate ? likely : unlikely};
     }
     exit.otherwise = exit.otherwise == following ? FALLS_THROUGH : exit.otherwise;
     return exit;

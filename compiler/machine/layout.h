@@ -1,7 +1,7 @@
 /* The order of a function's blocks in memory, and the jumps that this order leaves.
  *
- * The hot blocks come first, then the way out of the function, then the cold blocks. Those that came
- * to hold nothing are jumped over. Flipping the low bit of a condition must negate it. */
+ * The hot blocks come first, then the way out of the function, then the cold blocks. Those that
+ * came to hold nothing are jumped over. Flipping the low bit of a condition must negate it. */
 #pragma once
 
 #include "compiler/machine/machine.h"

@@ -12,15 +12,21 @@
 
 /* Registers are numbered from zero in the order of preference, and the target names them. */
 typedef struct register_bank {
-    
+
     uint32_t allocatable; /* the next number is a scratch register, which no value lives in */
     uint32_t reserved;    /* how many more the target uses, the scratch register included */
     uint32_t minimum;     /* the most allocatable ones that an instruction needs at once */
 } register_bank;
 
-/* Where 64-bit values take aligned pairs of registers, the pairs are banks of their own, carved from
- * the same files. Then no value has a width, and no file can fragment. */
-enum { BANK_SCALAR, BANK_VECTOR, BANK_SCALAR_PAIR, BANK_VECTOR_PAIR, BANK_COUNT };
+/* Where 64-bit values take aligned pairs of registers, the pairs are banks of their own, carved
+ * from the same files. Then no value has a width, and no file can fragment. */
+enum {
+    BANK_SCALAR,
+    BANK_VECTOR,
+    BANK_SCALAR_PAIR,
+    BANK_VECTOR_PAIR,
+    BANK_COUNT
+};
 
 typedef enum storage {
     IN_REGISTER,
@@ -74,8 +80,6 @@ typedef struct machine_phi {
 } machine_phi;
 
 typedef VECTOR(machine_phi) phi_vector;
-
-
 
 /* No edge is critical. A block with one successor has no instruction for the jump, so whatever is
  * appended to it runs on that edge. */

@@ -1,7 +1,9 @@
 #include "compiler/machine/sites.h"
 
+#include <assert.h>
+
 site_table site_table_make(arena *lasting, arena *scratch) {
-    return (site_table){lasting, .copies = {scratch, sizeof(void *)}};
+    return (site_table){lasting, .copies = {scratch, .key_size = sizeof(void *)}};
 }
 
 static const char *keep_string(site_table *self, const char *string) {
@@ -78,6 +80,7 @@ node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes) {
     deopt_frame *frames = arena_array(self->lasting, deopt_frame, site.frame_count);
     const source_position *position = site.position;
     for (uint32_t i = site.frame_count; i-- > 0; position = position->caller) {
+        assert(position);
         frame_size size = source->frames[i];
         words -= size.locals + size.stack;
         frames[i] = (deopt_frame){position, size.locals, size.stack, slots + words};

@@ -153,7 +153,7 @@ static void put_prefixes(assembler *self, const x86_encoding *encoding, const fi
     } else {
         put(self, 0xc4, 1);
         put(self, (~rxb & 7) << 5 | encoding->map, 1);
-        put(self, sorted->w << 7 | tail, 1);
+        put(self, (sorted->w ? 0x80 : 0) | tail, 1);
     }
 }
 

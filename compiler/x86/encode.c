@@ -56,7 +56,8 @@ static void encode_block(expander *self, const block_layout *layout, uint32_t po
 static void encode_blocks(expander *self, const block_layout *layout) {
     for (uint32_t position = 0; position < layout->order.count; position++) {
         uint32_t index = layout->order.items[position];
-        const machine_block *block = index == layout->way_out ? NULL : block_of(self->function, index);
+        const machine_block *block =
+            index == layout->way_out ? NULL : block_of(self->function, index);
         if (block && block->loop_end && block->in_tight_loop) {
             assemble_alignment(&self->out, LOOP_ALIGNMENT);
         }
@@ -79,9 +80,12 @@ static void encode_constants(expander *code) {
 }
 
 /* Returns the offset of its entry. A block's label is its index. */
-static uint32_t encode_function(const machine_function *function, const char *name, code_buffer *code) {
-    expander self = {{code, .name = name}, function,
-                     .pool_labels = arena_array(function->memory, uint32_t, function->values.count)};
+static uint32_t encode_function(const machine_function *function, const char *name,
+                                code_buffer *code) {
+    expander self = {{code, .name = name},
+                     function,
+                     .pool_labels =
+                         arena_array(function->memory, uint32_t, function->values.count)};
     block_layout layout = lay_out_blocks(function);
     while (make_label(&self.out) < layout.way_out) {
     }
@@ -97,7 +101,8 @@ static uint32_t encode_function(const machine_function *function, const char *na
     return entry;
 }
 
-static uint32_t registers_used(const target *self, machine_function *const *versions, unsigned bank) {
+static uint32_t registers_used(const target *self, machine_function *const *versions,
+                               unsigned bank) {
     uint32_t one = versions[VERSION_OPTIMISTIC]->usage[bank].registers;
     uint32_t other = versions[VERSION_EXACT]->usage[bank].registers;
     return self->banks[bank].reserved + (one > other ? one : other);
@@ -107,7 +112,8 @@ bool x86_encode(const target *self, machine_function *const *versions, code_buff
                 compiled_kernel *kernel, compile_error *error) {
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         if (frame_bytes(versions[version]) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {
-            return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes", X86_MAX_FRAME_BYTES);
+            return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes",
+                                X86_MAX_FRAME_BYTES);
         }
     }
     if (code->listing) {

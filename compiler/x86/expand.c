@@ -29,6 +29,7 @@ static x86_operand scratch(const expander *self, unsigned bank) {
 
 static x86_operand constant_operand(expander *self, value_id value) {
     const x86_constant *constant = value_of(self->function, value)->constant;
+    assert(constant);
     if (constant->kind == CONSTANT_IN_LAUNCH) {
         return at_offset(RBP, (int32_t)constant->words[0]);
     }

@@ -177,8 +177,9 @@ typedef enum x86_opcode {
 #define X86_CONDITIONS(X)                                                                          \
     X(OVERFLOW, "o")                                                                               \
     X(NO_OVERFLOW, "no")                                                                           \
-    X(BELOW, "b") X(NOT_BELOW, "ae") X(EQUAL, "e") X(NOT_EQUAL, "ne") X(NOT_ABOVE, "be")           \
-        X(ABOVE, "a") X(SIGN, "s") X(NO_SIGN, "ns") X(PARITY, "p") X(NO_PARITY, "np") X(LESS, "l") \
+    X(BELOW, "b")                                                                                  \
+    X(NOT_BELOW, "ae") X(EQUAL, "e") X(NOT_EQUAL, "ne") X(NOT_ABOVE, "be") X(ABOVE, "a")           \
+        X(SIGN, "s") X(NO_SIGN, "ns") X(PARITY, "p") X(NO_PARITY, "np") X(LESS, "l")               \
             X(NOT_LESS, "ge") X(NOT_GREATER, "le") X(GREATER, "g")
 
 typedef enum x86_condition {

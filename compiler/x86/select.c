@@ -32,7 +32,7 @@ static void supply_phis(selector *self, const ir_block *from, const ir_block *to
         parts supplied =
             is_scalar(phi) ? (parts){1, {as_scalar(self, value)}} : as_vector(self, value);
         for (uint32_t i = 0; i < register_count(self, phi); i++, target++) {
-            
+
             target->inputs.items[edge] = supplied.at[i];
         }
     }
@@ -119,7 +119,7 @@ void x86_select(const ir_function *source, machine_function *function, site_tabl
         .source = source,
         .sites = sites,
         .nodes = arena_array(function->memory, selected, source->node_count),
-        .constants = {function->memory, sizeof(x86_constant)},
+        .constants = {function->memory, .key_size = sizeof(x86_constant)},
     };
     for_each_value (block, &source->blocks) {
         for_each_value (phi, &block->phis) {

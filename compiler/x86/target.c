@@ -57,7 +57,8 @@ static bool has_instruction(const ir_node *node) {
     }
 }
 
-static void take_all_registers(const target *self, machine_function *const *versions, unsigned version, uint32_t max_registers) {
+static void take_all_registers(const target *self, machine_function *const *versions,
+                               unsigned version, uint32_t max_registers) {
     (void)self;
     limit_registers(versions[version], max_registers);
 }
@@ -65,11 +66,11 @@ static void take_all_registers(const target *self, machine_function *const *vers
 /* rax, rcx and rdx serve the sequences that stand for one instruction, and rbp holds the launch. */
 const target x86_avx2_target = {
     .name = "x86-avx2",
-    .banks = {[BANK_SCALAR] = { .allocatable = 11, .reserved = 4, .minimum = 3},
-              [BANK_VECTOR] = { VECTOR_REGISTERS - 1, .reserved = 1, .minimum = 3}},
+    .banks = {[BANK_SCALAR] = {.allocatable = 11, .reserved = 4, .minimum = 3},
+              [BANK_VECTOR] = {VECTOR_REGISTERS - 1, .reserved = 1, .minimum = 3}},
     .linearise = linearise_in_lanes,
     .has_instruction = has_instruction,
     .select = x86_select,
     .choose_budget = take_all_registers,
-.encode = x86_encode,
+    .encode = x86_encode,
 };
