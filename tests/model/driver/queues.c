@@ -20,6 +20,7 @@ enum {
     IDLE_NANOSECONDS = 100 * 1000 * 1000,
     BARRIER_SIGNALS = 5,
     PACKET_TYPE_MASK = 0xff,
+    SILENT = -1, /* a doorbell that nothing has rung since the queue last looked */
 };
 
 /* What the firmware tells the runtime through a queue's inactive signal. */
@@ -40,7 +41,8 @@ typedef struct queue {
     struct queue *next;
     amd_queue_t *shared;
     uint32_t node;
-    int64_t doorbell; /* the index of the last packet that was submitted */
+    int64_t doorbell;
+    uint64_t submitted; /* the write index when it last rang */
     atomic_bool is_stopping;
     sem_t alarm;
     pthread_t thread;
@@ -51,15 +53,23 @@ static queue *queues;
 static atomic_int pollers;
 static _Atomic uint64_t user_dispatches;
 
-static bool has_work(const queue *self) {
-    uint64_t next = __atomic_load_n(&self->shared->read_dispatch_id, __ATOMIC_ACQUIRE);
-    return __atomic_load_n(&self->doorbell, __ATOMIC_ACQUIRE) >= (int64_t)next;
+static bool has_been_rung(const queue *self) {
+    return __atomic_load_n(&self->doorbell, __ATOMIC_ACQUIRE) != SILENT;
+}
+
+/* Threads that share a queue may ring out of order, so the doorbell's value says nothing of how far
+ * the packets go. It only makes the queue look at the write index. */
+static bool has_work(queue *self) {
+    if (__atomic_exchange_n(&self->doorbell, SILENT, __ATOMIC_ACQ_REL) != SILENT) {
+        self->submitted = __atomic_load_n(&self->shared->write_dispatch_id, __ATOMIC_ACQUIRE);
+    }
+    return __atomic_load_n(&self->shared->read_dispatch_id, __ATOMIC_ACQUIRE) < self->submitted;
 }
 
 void wake_queues(void) {
     pthread_mutex_lock(&lock);
     for (queue *each = queues; each; each = each->next) {
-        if (pollers > 0 || has_work(each)) {
+        if (pollers > 0 || has_been_rung(each)) {
             sem_post(&each->alarm);
         }
     }
@@ -254,7 +264,7 @@ HSAKMT_STATUS hsaKmtCreateQueue(HSAuint32 node, HSA_QUEUE_TYPE type, HSAuint32 p
     created->shared =
         host_pointer(resource->QueueRptrValue - offsetof(amd_queue_t, read_dispatch_id));
     created->node = node;
-    created->doorbell = -1;
+    created->doorbell = SILENT;
     sem_init(&created->alarm, 0, 0);
     if (pthread_create(&created->thread, NULL, serve, created) != 0) {
         free(created);
