@@ -79,6 +79,26 @@ static uint64_t double_division(uint64_t a, uint64_t b) {
     return of_double(as_double(a) / as_double(b));
 }
 
+/* Newton's method cannot round these reciprocals unless the hardware's first estimate helps. */
+static const char float_reciprocal_source[] = FLOAT_KERNEL("v4 = i32 or v3, 8388607\n"
+                                                           "v12 = f32 bitcast v4\n"
+                                                           "v20 = f32 div f32:1, v12\n");
+
+static uint64_t float_reciprocal(uint64_t a, uint64_t b) {
+    (void)a;
+    return of_float(1 / as_float(b | DENORMAL_FLOAT));
+}
+
+static const char double_reciprocal_source[] =
+    DOUBLE_KERNEL("v4 = i64 or v1, i64:4503599627370495\n"
+                  "v12 = f64 bitcast v4\n"
+                  "v20 = f64 div f64:1, v12\n");
+
+static uint64_t double_reciprocal(uint64_t a, uint64_t b) {
+    (void)a;
+    return of_double(1 / as_double(b | DENORMAL_DOUBLE));
+}
+
 static const char float_root_source[] = FLOAT_KERNEL("v20 = f32 sqrt v10\n");
 
 static uint64_t float_root(uint64_t a, uint64_t b) {
@@ -195,6 +215,8 @@ const known_answer known_answers[] = {
     {ROW("double denormals", double_denormals, DENORMAL_DOUBLE)},
     {ROW("float division", float_division, ANY_FLOAT)},
     {ROW("double division", double_division, ANY_DOUBLE)},
+    {ROW("float reciprocals of all ones", float_reciprocal, ANY_FLOAT)},
+    {ROW("double reciprocals of all ones", double_reciprocal, ANY_DOUBLE)},
     {ROW("float square root", float_root, ANY_FLOAT)},
     {ROW("double square root", double_root, ANY_DOUBLE)},
     {ROW("integer division", integer_division, UINT64_MAX)},
