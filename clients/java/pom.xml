@@ -104,25 +104,6 @@
                 </configuration>
                 <executions>
                     <execution>
-                        <id>minimum-registers</id>
-                        <goals>
-                            <goal>test</goal>
-                        </goals>
-                        <configuration>
-                            <includes>
-                                <include>conformance/**/*Test.java</include>
-                            </includes>
-                            <reportNameSuffix>minimum-registers</reportNameSuffix>
-                            <!-- The largest cases have run at full size with the fewest registers already. -->
-                            <systemPropertyVariables>
-                                <conformance.scaleDown>20</conformance.scaleDown>
-                            </systemPropertyVariables>
-                            <environmentVariables>
-                                <GPUJIT_MAX_REGISTERS>1</GPUJIT_MAX_REGISTERS>
-                            </environmentVariables>
-                        </configuration>
-                    </execution>
-                    <execution>
                         <id>shaded-jar</id>
                         <phase>integration-test</phase>
                         <goals>

@@ -8,27 +8,22 @@ import gpujit.GpuException;
 import gpujit.Kernel;
 import gpujit.Kernel2D;
 import gpujit.Report;
-import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
- * Runs a kernel on the device that {@code $GPUJIT_DEVICE} names and on the plain JVM, and asserts that the arrays, the
- * exceptions and the work items that left the device are all as they should be.
+ * Runs a kernel on each {@link Device} and on the plain JVM, and asserts that the arrays, the exceptions and the work
+ * items that left the device are all as they should be.
  */
 public final class Conformance {
     /** The usual range: many full groups of lanes on any target, and a tail. */
     public static final int N = 1003;
 
     private static final int SCALE_DOWN = Integer.getInteger("conformance.scaleDown", 1);
-    private static final Duration TIME_LIMIT = Duration.ofSeconds(Long.getLong("conformance.timeoutSeconds", 120));
-    private static final Map<Boolean, Gpu> CONNECTIONS = new HashMap<>();
 
-    private record DeviceRun(Mode mode, Inputs inputs, Throwable thrown, Report report) {
+    private record DeviceRun(Device device, Mode mode, Inputs inputs, Throwable thrown, Report report) {
     }
 
     private Conformance() {
@@ -64,28 +59,34 @@ public final class Conformance {
     private static <K> Report check(List<Mode> modes, int itemCount, Deopts deopts, Setup<K> setup,
             BiConsumer<Gpu, K> launch, Function<K, Kernel> flatten) {
         // This also runs the case on a short stack, where a million exceptions cost a fraction of what they do here.
-        return assertTimeoutPreemptively(TIME_LIMIT.multipliedBy(2L * modes.size()), () -> {
-            // The device goes first, so that it is the one to meet classes that are not yet initialized.
-            List<DeviceRun> runs = modes.stream().map(mode -> runOnDevice(mode, itemCount, setup, launch)).toList();
+        return assertTimeoutPreemptively(Device.TIME_LIMIT.multipliedBy(2L * modes.size()), () -> {
+            // The devices go first, so that they are the ones to meet classes that are not yet initialized.
+            List<DeviceRun> runs = modes.stream().flatMap(mode -> Device.forCase(mode).stream()
+                    .map(device -> runOnDevice(device, mode, itemCount, setup, launch))).toList();
             Inputs onJvm = new Inputs(itemCount);
             JvmRun jvm = new JvmRun(onJvm, itemCount, flatten.apply(setup.build(onJvm)));
             for (DeviceRun run : runs) {
-                Comparison.assertSameEscapes(jvm, run.thrown());
-                Comparison.assertSameArrays(onJvm, run.inputs());
-                deopts.assertReported(run.report(), itemCount, jvm);
-                assertTrue(!run.mode().spills() || run.report().spills() > 0, "The case should spill, and does not");
+                try {
+                    Comparison.assertSameEscapes(jvm, run.thrown());
+                    Comparison.assertSameArrays(onJvm, run.inputs());
+                    deopts.assertReported(run.report(), itemCount, jvm);
+                    assertTrue(!run.mode().spills() || run.report().spills() > 0, "The case should spill");
+                } catch (AssertionError failure) {
+                    throw new AssertionError("On " + run.device() + ": " + failure.getMessage(), failure);
+                }
             }
             return runs.get(0).report();
         });
     }
 
-    private static <K> DeviceRun runOnDevice(Mode mode, int itemCount, Setup<K> setup, BiConsumer<Gpu, K> launch) {
-        Gpu gpu = connection(mode);
+    private static <K> DeviceRun runOnDevice(Device device, Mode mode, int itemCount, Setup<K> setup,
+            BiConsumer<Gpu, K> launch) {
+        Gpu gpu = device.connection();
         Inputs inputs = new Inputs(itemCount);
         K kernel = setup.build(inputs);
         try (Gpu.Resident kept = mode.keepsArrays() ? keepAll(gpu, inputs) : null) {
             Throwable thrown = thrownBy(() -> launch.accept(gpu, kernel));
-            return new DeviceRun(mode, inputs, thrown, gpu.lastReport());
+            return new DeviceRun(device, mode, inputs, thrown, gpu.lastReport());
         }
     }
 
@@ -96,11 +97,9 @@ public final class Conformance {
                 kernel -> item -> kernel.run(item % width, item / width));
     }
 
-    /** The suite's shared connection for a mode. It ends with the JVM. */
-    public static synchronized Gpu connection(Mode mode) {
-        return CONNECTIONS.computeIfAbsent(mode.spills(), spills -> spills
-                ? Gpu.builder().timeout(TIME_LIMIT).maxRegisters(1).connect()
-                : Gpu.builder().timeout(TIME_LIMIT).connect());
+    /** The connection to the first device, for a case that cannot be run twice. */
+    public static Gpu connection(Mode mode) {
+        return Device.forCase(mode).get(0).connection();
     }
 
     private static Gpu.Resident keepAll(Gpu gpu, Inputs inputs) {

@@ -9,14 +9,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import gpujit.Kernel;
 import java.util.Iterator;
-import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.function.Executable;
 
 /** Plants each kind of difference between the device and the JVM, and sees the harness catch it. */
 class HarnessTest {
     private static <T> Iterator<T> deviceThenJvm(T onDevice, T onJvm) {
-        return List.of(onDevice, onJvm).iterator();
+        return Stream.concat(Device.forCase(Mode.PLAIN).stream().map(device -> onDevice), Stream.of(onJvm)).iterator();
     }
 
     private static void assertCaught(String complaint, Executable check) {
