@@ -25,7 +25,8 @@ static const char help[] =
     "\n"
     "Environment:\n"
     "  GPUJIT_MAX_REGISTERS=N  Cap each register file, unless a client sets its own cap\n"
-    "  GPUJIT_CHECK=1          Verify the compiler's work after every pass\n";
+    "  GPUJIT_CHECK=1          Verify the compiler's work after every pass\n"
+    "  GPUJIT_DUMP_DIR=DIR     Leave each kernel's listing and code in DIR\n";
 
 static int wrong_usage(void) {
     fputs("Try 'gpujitd --help'.\n", stderr);

@@ -114,6 +114,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--require-executed", action="store_true", help="fail if there are such mnemonics"
     )
+    parser.add_argument(
+        "--one-in", metavar="N", type=int, default=1, help="check only every Nth listing"
+    )
     parser.add_argument("--jobs", metavar="N", type=int, default=len(os.sched_getaffinity(0)))
     arguments = parser.parse_args()
     if arguments.require_executed and not arguments.counts:
@@ -127,6 +130,7 @@ def parse_arguments() -> argparse.Namespace:
 def run(arguments: argparse.Namespace) -> bool:
     executed = {mnemonic for path in arguments.counts for mnemonic in executed_mnemonics(path)}
     paths = [path for folder in arguments.folders for path in sorted(folder.glob("*.s"))]
+    paths = paths[:: max(arguments.one_in, 1)]
     total = Outcome()
     with ProcessPoolExecutor(arguments.jobs) as pool:
         for outcome in pool.map(check_listings, batches(distinct_listings(paths))):
