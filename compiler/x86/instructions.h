@@ -178,9 +178,19 @@ typedef enum x86_opcode {
     X(OVERFLOW, "o")                                                                               \
     X(NO_OVERFLOW, "no")                                                                           \
     X(BELOW, "b")                                                                                  \
-    X(NOT_BELOW, "ae") X(EQUAL, "e") X(NOT_EQUAL, "ne") X(NOT_ABOVE, "be") X(ABOVE, "a")           \
-        X(SIGN, "s") X(NO_SIGN, "ns") X(PARITY, "p") X(NO_PARITY, "np") X(LESS, "l")               \
-            X(NOT_LESS, "ge") X(NOT_GREATER, "le") X(GREATER, "g")
+    X(NOT_BELOW, "ae")                                                                             \
+    X(EQUAL, "e")                                                                                  \
+    X(NOT_EQUAL, "ne")                                                                             \
+    X(NOT_ABOVE, "be")                                                                             \
+    X(ABOVE, "a")                                                                                  \
+    X(SIGN, "s")                                                                                   \
+    X(NO_SIGN, "ns")                                                                               \
+    X(PARITY, "p")                                                                                 \
+    X(NO_PARITY, "np")                                                                             \
+    X(LESS, "l")                                                                                   \
+    X(NOT_LESS, "ge")                                                                              \
+    X(NOT_GREATER, "le")                                                                           \
+    X(GREATER, "g")
 
 typedef enum x86_condition {
 #define X(name, suffix) IF_##name,
