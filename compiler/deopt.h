@@ -74,13 +74,13 @@ typedef struct deopt_column {
 
 typedef struct deopt_site {
     deopt_reason reason;
+    uint32_t frame_count; /* zero if the item has had no effect yet: run it afresh */
+    uint32_t value_count;
+    uint32_t record_bytes;           /* a multiple of eight */
     const char *detail;              /* what the device could not do; may be empty */
     const source_position *position; /* the instruction that failed */
-    uint32_t frame_count;            /* zero if the item has had no effect yet: run it afresh */
     const deopt_frame *frames;       /* outermost first */
-    uint32_t value_count;
     const deopt_column *columns;
-    uint32_t record_bytes; /* a multiple of eight */
 } deopt_site;
 
 /* The lanes of one group that left together at one site. The site's columns follow. */

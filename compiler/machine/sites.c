@@ -69,8 +69,10 @@ static void lay_out_columns(site_table *self, deopt_site *site, const node_vecto
 
 node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes) {
     const ir_site *source = record->site;
-    deopt_site site = {source->reason, keep_string(self, source->detail),
-                       keep_position(self, source->position), .frame_count = source->frame_count};
+    deopt_site site = {.reason = source->reason,
+                       .frame_count = source->frame_count,
+                       .detail = keep_string(self, source->detail),
+                       .position = keep_position(self, source->position)};
     uint32_t words = record->inputs.count - 1;
     deopt_slot *slots = arena_array(self->lasting, deopt_slot, words);
     node_vector columns = {0};

@@ -57,8 +57,8 @@ void placement_init(placement *self, const device_run *run, const gpu_block *blo
     self->record_count = 0;
     self->inputs.count = 0;
     self->outputs.count = 0;
-    gpu_span count = {device_heap + block->offset, (uint8_t *)&self->record_count,
-                      sizeof self->record_count};
+    uint8_t *counter = device_heap + block->offset;
+    gpu_span count = {counter, (uint8_t *)&self->record_count, sizeof self->record_count};
     add_span(&self->inputs, count, 0, count.bytes);
     add_span(&self->outputs, count, 0, count.bytes);
 
@@ -68,8 +68,8 @@ void placement_init(placement *self, const device_run *run, const gpu_block *blo
         const device_object *object = &run->objects[index];
         uint64_t value = run->arguments[index];
         if (is_visitor(run, index)) {
-            gpu_span whole = {device_heap + offset, host_heap + value * HEAP_ALIGNMENT,
-                              object->bytes};
+            uint8_t *on_host = host_heap + value * HEAP_ALIGNMENT;
+            gpu_span whole = {device_heap + offset, on_host, object->bytes};
             plan_copies(self, &kernel->arguments[index], whole);
             value = offset / HEAP_ALIGNMENT;
             offset += object_footprint(whole.bytes);
