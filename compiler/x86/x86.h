@@ -2,8 +2,7 @@
  *
  * A varying value takes as many YMM registers as its lanes need, each a machine value of its own. A
  * mask is a vector of all ones or all zeros. Uniform and strided integers live in general
- * registers, and uniform floating-point numbers in every lane of one YMM register. No instruction
- * spares the inactive lanes, so both banks follow the linear graph. */
+ * registers, and uniform floating-point numbers in every lane of one YMM register. */
 #pragma once
 
 #include "compiler/target.h"
