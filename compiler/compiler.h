@@ -7,7 +7,7 @@
 #include "compiler/classfile/class_file.h"
 #include "compiler/deopt.h"
 #include "compiler/error.h"
-#include "compiler/heap.h"
+#include "compiler/layout.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,11 +19,25 @@ const target *target_find(const char *name);
 /* The name of each target in turn, then NULL. */
 const char *target_name_at(size_t index);
 
-/* What the code may assume of a captured reference. Every launch must honour it. */
+enum {
+    MAX_KERNEL_ARGUMENTS = 255 /* captured and derived together */
+};
+
+/* What the code may assume of an argument. Every launch must honour it. */
 typedef struct argument_fact {
-    heap_class class_id; /* HEAP_NULL for null, and for a primitive */
-    uint32_t same_as;    /* the first argument that is this object: its own index if none is */
+    uint32_t class_id;      /* HEAP_NULL for null, and for a primitive */
+    uint32_t same_as;       /* the first argument that is this object: its own index if none is */
+    const char *class_name; /* in a request, goes with HEAP_REFERENCE; a result has its number */
 } argument_fact;
+
+#define NO_PARENT UINT32_MAX
+
+/* A derived argument: a field of an earlier argument, or a static one, that no work item writes.
+ * The client reads it, so the code gets `this.data` just as it would a captured array. */
+typedef struct argument_origin {
+    uint32_t parent; /* NO_PARENT for a static field */
+    field_name field;
+} argument_origin;
 
 typedef enum compile_listing {
     LISTING_NONE,
@@ -41,12 +55,28 @@ typedef struct compile_request {
     /* The method's last one or two parameters are the work item's x and y. The others are its
      * captured arguments, of which the receiver, if it has one, is the first. */
     uint32_t dimensions;
-    const argument_fact *facts; /* NULL: distinct objects of the declared types */
+
+    /* Of the captured arguments, then of the derived ones. NULL stands for distinct objects of the
+     * declared types, and lets the compiler derive what it likes. */
+    const argument_fact *facts;
     uint32_t fact_count;
+    const argument_origin *derived;
+    uint32_t derived_count;
+
+    /* The classes of the graph's other objects. Those of the arguments may be left out, and so may
+     * arrays of primitives. */
+    const char *const *instances;
+    uint32_t instance_count;
 
     /* Gives a class that the kernel calls into, by its internal name. On NULL those calls
      * deoptimize and compilation goes on, so one attempt asks for many classes. */
     const class_file *(*find_class)(void *context, const char *name);
+    /* Offered a field that is not among `derived` and could be. It is loaded from the graph, unless
+     * the client asks again. The origin lasts only for the call. May be NULL. */
+    void (*want_argument)(void *context, const argument_origin *origin);
+    /* Asked once all has been looked for. True ends the compilation in COMPILE_INCOMPLETE, before
+     * its costly stages. May be NULL. */
+    bool (*will_ask_again)(void *context);
     void *context;
 
     /* If set, the kernel is this text (see ir/text.h), and of the above only the target and the
@@ -76,7 +106,7 @@ const char *array_access_name(array_access access);
 typedef struct kernel_argument {
     char type; /* Z, B, C, S, I, J, F, D, or L for any reference */
     argument_fact fact;
-    array_access access;
+    array_access access; /* ACCESS_NONE unless it is an array */
 } kernel_argument;
 
 typedef struct kernel_version {
@@ -90,7 +120,8 @@ typedef struct compiled_kernel {
     kernel_version exact;      /* handles any work items */
     kernel_version optimistic; /* faster, and declines the groups that it cannot handle */
 
-    uint32_t argument_count;
+    heap_layout layout;
+    uint32_t argument_count; /* without the hidden ones */
     const kernel_argument *arguments;
     uint32_t site_count;
     const deopt_site *sites;

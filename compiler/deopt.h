@@ -2,6 +2,7 @@
  * generated code writes when one does. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -10,6 +11,11 @@
     X(BOUNDS_CHECK, "bounds_check")                                                                \
     X(ZERO_DIVISOR, "zero_divisor")                                                                \
     X(CAST_CHECK, "cast_check")                                                                    \
+    X(STORE_CHECK, "store_check")                                                                  \
+    X(NEGATIVE_SIZE, "negative_size")                                                              \
+    X(HEAP_FULL, "heap_full")                                                                      \
+    X(STACK_OVERFLOW, "stack_overflow")                                                            \
+    X(MONITOR, "monitor")                                                                          \
     X(THROW, "throw")                                                                              \
     X(CALL, "call")                                                                                \
     X(UNSUPPORTED, "unsupported")
@@ -39,7 +45,9 @@ typedef struct source_position {
     X(CONSTANT, "constant") /* its bits */                                                         \
     X(ARGUMENT, "argument") /* which captured argument */                                          \
     X(ITEM, "item")         /* 0 for the work item's x, 1 for its y */                             \
-    X(RECORD, "record")     /* which of the record's values */
+    X(NEW, "new")       /* awaits its constructor: the bytecode index of the `new` that made it */ \
+    X(OBJECT, "object") /* which of the site's objects */                                          \
+    X(RECORD, "record") /* which of the record's values */
 
 typedef enum deopt_source {
 #define X(name, text) DEOPT_SOURCE_##name,
@@ -61,14 +69,31 @@ typedef struct deopt_frame {
     const source_position *position;
     uint32_t local_count; /* both counts are in JVM words */
     uint32_t stack_count;
-    const deopt_slot *slots; /* the locals, then the stack from the bottom up */
+    uint32_t monitor_count;
+    const deopt_slot *slots; /* the locals, the stack from the bottom up, the monitors as entered */
 } deopt_frame;
+
+/* An object that was replaced by scalars. Its first slot is its identity, a reference. One below
+ * REFERENCE_VIRTUAL is null or a real object after all, and then the other slots mean nothing.
+ * The second is its class's number. The rest are an array's elements, or else fields. */
+typedef struct deopt_object {
+    uint32_t value_count;
+    const uint32_t *fields; /* among the layout's; NULL for an array. Its class may lack some */
+    const deopt_slot *slots;
+} deopt_object;
+
+enum {
+    OBJECT_IDENTITY,
+    OBJECT_CLASS,
+    OBJECT_VALUES
+};
 
 /* Where one value lies in a record: an element for each lane, or only lane zero's. */
 typedef struct deopt_column {
     uint32_t offset; /* from the record's start */
     uint8_t element_bytes;
     uint8_t per_lane;
+    bool is_reference;
     int32_t stride; /* what each further lane adds, unless per_lane */
 } deopt_column;
 
@@ -80,7 +105,18 @@ typedef struct deopt_site {
     const char *detail;              /* what the device could not do; may be empty */
     const source_position *position; /* the instruction that failed */
     const deopt_frame *frames;       /* outermost first */
-    const deopt_column *columns;
+    const deopt_column *columns;     /* NULL if the site only describes a class of the layout */
+    uint32_t object_count;
+    const deopt_object *objects;
+
+    /* If this is a descriptor's letter, the innermost frame too is in the middle of a call: of a
+     * lambda whose body has returned `result`, which is yet to be converted. */
+    char result_type;
+    deopt_slot result;
+
+    /* The last two values are references into the work item's stack: to the end of its objects and
+     * to its innermost frame. What lies outside those two belongs to the record. */
+    bool has_stack;
 } deopt_site;
 
 /* The lanes of one group that left together at one site. The site's columns follow. */

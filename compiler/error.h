@@ -10,6 +10,7 @@
     X(BAD_BYTECODE, "bad_bytecode") /* fails verification */                                       \
     X(NO_SUCH_METHOD, "no_such_method")                                                            \
     X(BAD_REQUEST, "bad_request") /* the facts given contradict the method */                      \
+    X(INCOMPLETE, "incomplete")   /* the caller has more to tell: see will_ask_again */            \
     X(INTERNAL, "internal")       /* a checker caught the compiler out */                          \
     X(UNSUPPORTED, "unsupported")                                                                  \
     X(TOO_LARGE, "too_large")

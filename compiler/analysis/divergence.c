@@ -66,6 +66,9 @@ static ir_shape infer_shape(const ir_node *node) {
     if (node->operation == IR_ANY || node->operation == IR_FIRST_LANE) {
         return with_stride(0);
     }
+    if (node_has(node, WRITES) && node->type != TYPE_VOID) {
+        return VARYING;
+    }
     /* A load runs only while some lane is active, so its mask cannot make it vary. */
     uint32_t count = node->operation == IR_LOAD ? ELEMENT_MASK : node->inputs.count;
     shape_kind widest = SHAPE_UNIFORM;

@@ -2,6 +2,11 @@
 
 void array_set_add(array_set *set, const ir_node *access) {
     const ir_node *array = input(access, ELEMENT_ARRAY);
+    set->is_visible |= is_side_effect(access);
+    if (access->subject) {
+        set->fields[access->subject / 64 % COUNT_OF(set->fields)] |= 1ULL << access->subject % 64;
+        return;
+    }
     set->classes |= 1U << access->immediate;
     if (array->operation == IR_ARGUMENT) {
         set->arguments[array->immediate / 64] |= 1ULL << array->immediate % 64;
@@ -12,6 +17,10 @@ void array_set_add(array_set *set, const ir_node *access) {
 
 bool array_set_may_hold(const array_set *set, const ir_node *access) {
     const ir_node *array = input(access, ELEMENT_ARRAY);
+    if (access->subject) {
+        return set->fields[access->subject / 64 % COUNT_OF(set->fields)] >> access->subject % 64 &
+               1;
+    }
     if (array->operation != IR_ARGUMENT) {
         return set->classes >> access->immediate & 1;
     }
@@ -23,7 +32,7 @@ array_set stored_arrays(const ir_function *function, const ir_block *first, cons
     array_set set = {0};
     for (uint32_t index = first->index; index <= last->index; index++) {
         for_each_value (node, &function->blocks.items[index]->nodes) {
-            if (node->operation == IR_STORE) {
+            if (node_has(node, WRITES)) {
                 array_set_add(&set, node);
             }
         }
@@ -49,7 +58,7 @@ static bool *reachable_after(const ir_function *function, block_vector work) {
 bool *blocks_after_stores(const ir_function *function) {
     block_vector storing = {0};
     for_each_value (block, &function->blocks) {
-        if (stored_arrays(function, block, block).classes) {
+        if (stored_arrays(function, block, block).is_visible) {
             vector_push(function->memory, &storing, block);
         }
     }

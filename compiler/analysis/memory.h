@@ -4,12 +4,20 @@
 #include "compiler/compiler.h"
 #include "compiler/ir/ir.h"
 
-/* A set of arrays. Arguments are told apart; any other reference may be any array of its class. */
+/* A set of arrays and fields. Arguments are told apart; any other reference may be any array of its
+ * kind. Fields share a bit if there are many. */
 typedef struct array_set {
     uint64_t arguments[4];
+    uint64_t fields[4];
+    bool is_visible;           /* some access to it was a side effect */
     uint16_t classes;          /* of all members */
     uint16_t indirect_classes; /* of those that are not arguments */
 } array_set;
+
+/* Whether a work item that has executed the node can no longer start again. */
+static inline bool is_side_effect(const ir_node *node) {
+    return node_has(node, WRITES) && !(node->access & ACCESS_IS_PRIVATE);
+}
 
 /* Both take a load or a store. */
 void array_set_add(array_set *set, const ir_node *access);

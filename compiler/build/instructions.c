@@ -117,7 +117,7 @@ static void shift(scope *self, ir_operation operation) {
 static void test_type(scope *self, const bytecode *instruction) {
     ir_builder *at = &self->shared->at;
     heap_class wanted = heap_class_of_descriptor(instruction->constant->class_name);
-    if (wanted == HEAP_OPAQUE) {
+    if (wanted == HEAP_REFERENCE) {
         give_up(self, instruction);
         return;
     }

@@ -75,7 +75,7 @@ static bool fact_fits(const kernel_argument *arguments, uint32_t index, const ch
     return fact.class_id == HEAP_NULL ||
            (arguments[index].type == 'L' && first.same_as == fact.same_as &&
             first.class_id == fact.class_id &&
-            (declared == HEAP_OPAQUE || declared == fact.class_id));
+            (declared == HEAP_REFERENCE || declared == fact.class_id));
 }
 
 static bool describe_arguments(const compile_request *request, const type_vector *types,
@@ -90,7 +90,8 @@ static bool describe_arguments(const compile_request *request, const type_vector
     for (uint32_t i = 0; i < count; i++) {
         const char *type = types->items[i];
         bool is_reference = ir_type_of_letter(*type) == TYPE_REF;
-        argument_fact declared = {is_reference ? heap_class_of_descriptor(type) : HEAP_NULL, i};
+        argument_fact declared = {is_reference ? heap_class_of_descriptor(type) : HEAP_NULL, i,
+                                  NULL};
         arguments[i].type = (char)(is_reference ? 'L' : *type);
         arguments[i].fact = request->facts ? request->facts[i] : declared;
         if (!fact_fits(arguments, i, type)) {
@@ -144,8 +145,8 @@ static ir_function *read_function(arena *memory, const char *source, compiled_ke
         arena_array(&kernel->memory, kernel_argument, kernel->argument_count);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         ir_argument argument = function->arguments.items[i];
-        arguments[i] =
-            (kernel_argument){ir_types[argument.type].letter, {argument.class_id, i}, ACCESS_NONE};
+        arguments[i] = (kernel_argument){
+            ir_types[argument.type].letter, {argument.class_id, i, NULL}, ACCESS_NONE};
     }
     kernel->arguments = arguments;
     analyse_control_flow(function);

@@ -11,8 +11,7 @@
 #include <string.h>
 
 enum {
-    ACC_NATIVE = 0x0100,
-    ACC_ABSTRACT = 0x0400,
+
     ACC_MODULE = 0x8000
 };
 

@@ -13,8 +13,16 @@
 #include <stdint.h>
 
 enum {
+    ACC_PUBLIC = 0x0001,
+    ACC_PRIVATE = 0x0002,
+    ACC_PROTECTED = 0x0004,
     ACC_STATIC = 0x0008,
-    ACC_SYNCHRONIZED = 0x0020
+    ACC_FINAL = 0x0010,
+    ACC_SYNCHRONIZED = 0x0020,
+    ACC_VOLATILE = 0x0040,
+    ACC_NATIVE = 0x0100,
+    ACC_INTERFACE = 0x0200,
+    ACC_ABSTRACT = 0x0400
 };
 
 /* A longer file is COMPILE_TOO_LARGE. */
@@ -48,7 +56,7 @@ typedef struct class_constant {
     constant_tag tag;
     uint64_t bits;          /* of a number, zero-extended */
     const char *class_name; /* of a class, or of a member's class */
-    const char *name;       /* of a member or a call site; the text of a UTF8 */
+    const char *name;       /* of a member or a call site; the text of a UTF8 or a string */
     const char *descriptor;
 } class_constant;
 
@@ -77,9 +85,20 @@ typedef struct class_method {
     uint32_t line_count;
 } class_method;
 
+typedef struct class_field {
+    const char *name;
+    const char *descriptor;
+    uint16_t flags;
+} class_field;
+
 typedef struct class_file {
     const char *name;       /* such as "java/lang/Math" */
     const char *super_name; /* NULL for Object */
+    uint16_t flags;
+    const char *const *interfaces;
+    uint32_t interface_count;
+    const class_field *fields;
+    uint32_t field_count;
     const class_constant *constants;
     uint32_t constant_count;
     const class_method *methods;

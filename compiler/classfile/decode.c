@@ -251,8 +251,8 @@ static bool read_operands(decoder *self, const opcode_info *info) {
 
 /* The primitive array that an effect takes first, if any. */
 static heap_class accessed_array(const char *effect) {
-    heap_class array = effect ? heap_class_of_descriptor(effect + 1) : HEAP_OPAQUE;
-    return array == HEAP_OPAQUE ? HEAP_NULL : array;
+    heap_class array = effect ? heap_class_of_descriptor(effect + 1) : HEAP_REFERENCE;
+    return array == HEAP_REFERENCE ? HEAP_NULL : array;
 }
 
 bool decode_instructions(verification *self) {

@@ -19,6 +19,8 @@ ir_node *mapped(const node_map *map, ir_node *node) {
 ir_node *clone_node(const node_map *map, const ir_node *node) {
     ir_node *copy = ir_node_make(map->target, node->operation, node->type);
     copy->immediate = node->immediate;
+    copy->subject = node->subject;
+    copy->access = node->access;
     vector_reserve(map->target->memory, &copy->inputs, node->inputs.count);
     for_each_value (operand, &node->inputs) {
         ir_add_input(map->target, copy, mapped(map, operand));
@@ -71,6 +73,7 @@ ir_function *clone_function(const ir_function *function) {
     ir_function *copy = ir_function_make(function->memory);
     copy->arguments = function->arguments;
     copy->lanes = function->lanes;
+    copy->allocates = function->allocates;
     node_map map = node_map_make(function, copy);
     clone_blocks(&map, function->blocks.items, function->blocks.count);
     analyse_control_flow(copy);

@@ -81,7 +81,7 @@ static uint32_t hash_node(const ir_node *node) {
 
 static bool compute_the_same(const ir_node *left, const ir_node *right) {
     bool same = left->operation == right->operation && left->type == right->type &&
-                left->immediate == right->immediate;
+                left->immediate == right->immediate && left->subject == right->subject;
     for (uint32_t i = 0; same && i < left->inputs.count; i++) {
         same = input(left, i) == input(right, i);
     }

@@ -59,6 +59,8 @@ struct ir_node {
     ir_type type;
     uint32_t id;
     ir_shape shape;
+    uint32_t subject : 24; /* an access's field, or zero for an element; an allocation's class */
+    uint32_t access : 8;   /* access_flags */
     ir_block *block;
     node_vector inputs; /* a phi's are in the order of its block's predecessors */
     union {
@@ -107,7 +109,7 @@ struct ir_block {
 
 typedef struct ir_argument {
     ir_type type;
-    heap_class class_id; /* references that have a node are distinct and not null */
+    uint32_t class_id; /* references that have a node are distinct and not null */
 } ir_argument;
 
 /* A hash set of nodes, keyed by what they compute. */
@@ -124,6 +126,7 @@ typedef struct ir_function {
     VECTOR(ir_loop *) loops; /* inner ones before those that hold them */
     uint32_t node_count;
     uint32_t lanes; /* zero until linearised */
+    bool allocates; /* so it writes headers */
     value_table leaves;
 } ir_function;
 

@@ -31,8 +31,10 @@ typedef enum operation_flag {
     IS_COSTLY = 1 << 3,  /* not worth computing in case it is needed */
     HAS_EFFECT = 1 << 4, /* stays even if unused */
     HAS_STATE = 1 << 5,  /* has a site, and the words of its frames as further inputs */
-    HAS_ARRAY = 1 << 6,  /* `immediate` is the array's heap_class */
+    HAS_ARRAY = 1 << 6,  /* reaches an element or a field, whose kind is `immediate` */
     IS_TERMINATOR = 1 << 7,
+    WRITES = 1 << 8,      /* the element */
+    IS_NUMBERED = 1 << 9, /* `immediate` tells which */
 } operation_flag;
 
 /* Name, text, signature and flags. A signature is the result, a colon, then the inputs:
@@ -82,7 +84,17 @@ typedef enum operation_flag {
     X(LENGTH, "length", "i:r", IS_PURE) /* zero for null */                                        \
     X(CLASS_OF, "class_of", "i:r", IS_PURE)                                                        \
     X(LOAD, "load", "e:rib", HAS_ARRAY) /* array, index, mask */                                   \
-    X(STORE, "store", "v:ribe", HAS_ARRAY | HAS_EFFECT)                                            \
+    X(STORE, "store", "v:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                                   \
+    /* Each active lane acts in turn and gets the old element; the others get zero. They take      \
+     * ints, longs and references, and order no other access. The last expects its second value.               \
+     */                                                                                            \
+    X(ATOMIC_ADD, "atomic_add", "e:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                         \
+    X(ATOMIC_SWAP, "atomic_swap", "e:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                       \
+    X(ATOMIC_COMPARE, "atomic_compare", "e:ribee", HAS_ARRAY | HAS_EFFECT | WRITES)                \
+    X(FENCE, "fence", "v:", HAS_EFFECT | IS_NUMBERED) /* a fence_kind, across the whole device */  \
+    X(ADDRESS, "address", "i:r", IS_PURE)             /* a reference's bits */                     \
+    X(REFERENCE, "reference", "r:i",                                                               \
+      0) /* fixed, so that no header is read before it is written */                               \
     X(GUARD, "guard", "v:b", HAS_EFFECT | HAS_STATE) /* deoptimizes if false */                    \
     X(ASSUME, "assume", "v:b", HAS_EFFECT)           /* declines the whole group if false */       \
     X(JUMP, "jump", "v:", IS_TERMINATOR)                                                           \
@@ -112,8 +124,20 @@ enum {
     ELEMENT_ARRAY,
     ELEMENT_INDEX,
     ELEMENT_MASK,
-    ELEMENT_VALUE
+    ELEMENT_VALUE,
+    ELEMENT_EXPECTED
 };
+
+typedef enum fence_kind {
+    FENCE_ACQUIRE = 1, /* earlier loads come before all later accesses */
+    FENCE_RELEASE,     /* earlier accesses come before later stores */
+    FENCE_FULL
+} fence_kind;
+
+typedef enum access_flag {
+    ACCESS_IS_VOLATILE = 1 << 0, /* passes by any cache that other work items do not share */
+    ACCESS_IS_PRIVATE = 1 << 1,  /* no other work item can see it yet, so it is no side effect */
+} access_flag;
 
 typedef struct type_info {
     const char *name;

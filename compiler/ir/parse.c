@@ -140,8 +140,8 @@ static ir_type read_type(parser *self) {
 }
 
 static heap_class read_array_class(parser *self) {
-    heap_class array = strlen(self->token) == 1 ? heap_array_class(*self->token) : HEAP_OPAQUE;
-    if (array == HEAP_OPAQUE) {
+    heap_class array = strlen(self->token) == 1 ? heap_array_class(*self->token) : HEAP_REFERENCE;
+    if (array == HEAP_REFERENCE) {
         fail(self, "an element's letter");
     }
     advance(self);
@@ -344,7 +344,7 @@ static void read_header(parser *self) {
     for (bool more = !at_line_end(self); more; more = accept(self, ",")) {
         ir_argument argument = {read_type(self), HEAP_NULL};
         if (argument.type == TYPE_REF) {
-            argument.class_id = accept(self, ":") ? read_array_class(self) : HEAP_OPAQUE;
+            argument.class_id = accept(self, ":") ? read_array_class(self) : HEAP_REFERENCE;
         }
         vector_push(self->function->memory, &self->function->arguments, argument);
     }

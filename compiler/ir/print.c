@@ -124,7 +124,7 @@ static void print_header(text *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         ir_argument argument = function->arguments.items[i];
         text_append(out, "%s %s", i ? "," : "", ir_types[argument.type].name);
-        if (argument.class_id != HEAP_NULL && argument.class_id != HEAP_OPAQUE) {
+        if (argument.class_id != HEAP_NULL && argument.class_id != HEAP_REFERENCE) {
             text_append(out, ":%c", heap_element_letter(argument.class_id));
         }
     }

@@ -56,7 +56,7 @@ static bool is_bare_return(const ir_block *block) {
 
 static bool may_deoptimize(const ir_block *block, bool may_decline) {
     for_each_value (node, &block->nodes) {
-        may_decline &= node->operation != IR_STORE;
+        may_decline &= !is_side_effect(node);
         if (node->operation == IR_GUARD && !may_decline) {
             return true;
         }
@@ -76,7 +76,7 @@ static uint32_t furthest_successor(const ir_block *block) {
 
 /* Whether no lane can have stored when `block` starts, given that none can before it in order. */
 static bool stays_quiet(const ir_function *source, const ir_block *block) {
-    return !is_loop_header(block) || !stored_arrays(source, block, block->loop->latch).classes;
+    return !is_loop_header(block) || !stored_arrays(source, block, block->loop->latch).is_visible;
 }
 
 /* A block has its dominator's lanes if none can leave the stretch between them. Knowing so saves
@@ -100,7 +100,7 @@ static void find_reconvergence(lineariser *self) {
         }
         may_decline = may_decline && stays_quiet(source, block);
         last_loss = may_deoptimize(block, may_decline) ? block->index : last_loss;
-        may_decline = may_decline && !stored_arrays(source, block, block).classes;
+        may_decline = may_decline && !stored_arrays(source, block, block).is_visible;
         if (!is_bare_return(block)) {
             vector_push(source->memory, &leaving, block);
         }
@@ -225,7 +225,13 @@ static void copy_node(lineariser *self, const ir_node *node) {
     if (node_has(node, HAS_ARRAY)) {
         copy->inputs.items[ELEMENT_MASK] = self->mask;
     }
-    self->may_decline &= node->operation != IR_STORE;
+    if (node->operation == IR_REFERENCE) { /* headers are read in inactive lanes too */
+        ir_node *null = ir_constant(self->at.function, TYPE_I32, 0);
+        copy->inputs.items[0] = is_uniform(node)
+                                    ? input(copy, 0)
+                                    : emit_select(&self->at, self->mask, input(copy, 0), null);
+    }
+    self->may_decline &= !is_side_effect(node);
     ir_append(self->at.function, self->at.block, copy);
 }
 
@@ -387,6 +393,7 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
     ir_function *linear = ir_function_make(function->memory);
     linear->arguments = function->arguments;
     linear->lanes = lanes;
+    linear->allocates = function->allocates;
     lineariser self = {
         .source = function,
         .item_x = ir_leaf(function, IR_ITEM_X, TYPE_I32, 0),

@@ -60,7 +60,8 @@ static void lay_out_columns(site_table *self, deopt_site *site, const node_vecto
         const ir_node *node = nodes->items[i];
         bool per_lane = node->shape.kind == SHAPE_VARYING;
         uint8_t bytes = ir_types[node->type].bytes;
-        columns[i] = (deopt_column){site->record_bytes, bytes, per_lane, node->shape.stride};
+        columns[i] = (deopt_column){site->record_bytes, bytes, per_lane, node->type == TYPE_REF,
+                                    node->shape.stride};
         site->record_bytes += ((per_lane ? lanes : 1) * bytes + 7) / 8 * 8;
     }
     site->columns = columns;
@@ -85,7 +86,7 @@ node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes) {
         assert(position);
         frame_size size = source->frames[i];
         words -= size.locals + size.stack;
-        frames[i] = (deopt_frame){position, size.locals, size.stack, slots + words};
+        frames[i] = (deopt_frame){position, size.locals, size.stack, 0, slots + words};
     }
     site.frames = frames;
     lay_out_columns(self, &site, &columns, lanes);

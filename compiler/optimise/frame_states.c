@@ -9,7 +9,7 @@ void relax_frame_states(ir_function *function) {
     for_each_value (block, &function->blocks) {
         bool stored = after_stores[block->index];
         for_each_value (node, &block->nodes) {
-            stored |= node->operation == IR_STORE;
+            stored |= is_side_effect(node);
             if (node->operation == IR_GUARD && !stored) {
                 ir_site *restart = arena_copy(function->memory, node->site, sizeof(ir_site));
                 restart->frame_count = 0;

@@ -123,10 +123,10 @@ static bool place_node(sweep *self, ir_node *node) {
     if (node_has(node, IS_PURE)) {
         ir_node *placed = ir_place(&self->at, node);
         node->replacement = placed == node ? NULL : placed;
-    } else if (node->operation == IR_LOAD) {
+    } else if (node->operation == IR_LOAD && !(node->access & ACCESS_IS_VOLATILE)) {
         place_load(self, node);
     } else {
-        self->store_count += node->operation == IR_STORE;
+        self->store_count += node_has(node, HAS_EFFECT);
         ir_append(self->at.function, self->at.block, node);
     }
     return true;

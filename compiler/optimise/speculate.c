@@ -32,7 +32,7 @@ static void assume(ir_builder *at, ir_node *condition) {
 }
 
 static bool stores(const ir_function *function, const ir_block *block) {
-    return stored_arrays(function, block, block).classes != 0;
+    return stored_arrays(function, block, block).is_visible;
 }
 
 /* Every order of the blocks has a common dominator of the stores, and all that reaches it, before
@@ -246,7 +246,7 @@ static void anticipate_later_checks(ir_function *function, ir_block *last_quiet)
     node_vector nodes = ir_take_nodes(last_quiet);
     node_vector later = {0};
     for_each_value (node, &nodes) {
-        if (later.count > 0 || node->operation == IR_STORE) {
+        if (later.count > 0 || is_side_effect(node)) {
             node->block = NULL;
             vector_push(function->memory, &later, node);
         } else {
@@ -327,7 +327,7 @@ static void speculate_on_rows(const speculator *self) {
         bool quiet = self->quiet[block->index] || block == self->last_quiet;
         node_vector nodes = ir_take_nodes(block);
         for_each_value (node, &nodes) {
-            quiet &= node->operation != IR_STORE;
+            quiet &= !is_side_effect(node);
             ir_node *width = quiet && in_index[node->id] ? row_width(function, node) : NULL;
             ir_append(function, block, node);
             if (width) {

@@ -17,7 +17,7 @@
 #include <stdint.h>
 
 enum {
-    X86_MAX_ARGUMENTS = 255,
+    X86_MAX_ARGUMENTS = 260,      /* the hidden ones included */
     X86_MAX_FRAME_BYTES = 1 << 20 /* of the calling thread's stack */
 };
 

@@ -173,7 +173,7 @@ bool heap_find_object(const client_heap *self, inline_image image, uint32_t refe
                         role, index, header.class_id);
     }
     object->class_id = header.class_id;
-    bool is_array = object->class_id != HEAP_OPAQUE;
+    bool is_array = object->class_id != HEAP_REFERENCE;
     if (is_array ? header.length < 0 : header.length != 0) {
         return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u (%s) has the impossible length %d", role,
                         index, heap_class_name(object->class_id), header.length);
@@ -198,7 +198,7 @@ const char *heap_class_name(heap_class class_id) {
         [HEAP_LONG_ARRAY] = "long[]",
         [HEAP_FLOAT_ARRAY] = "float[]",
         [HEAP_DOUBLE_ARRAY] = "double[]",
-        [HEAP_OPAQUE] = "an object",
+        [HEAP_REFERENCE] = "an object",
     };
     return names[class_id];
 }

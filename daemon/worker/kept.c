@@ -139,7 +139,7 @@ static void add_array_to_keep(transfer *self, uint32_t reference, rpc_error *err
                           self->count, &object, error)) {
         return;
     }
-    if (object.class_id == HEAP_OPAQUE) {
+    if (object.class_id == HEAP_REFERENCE) {
         rpc_fail(error, RPC_BAD_REFERENCE, "reference %u is not to an array", self->count);
         return;
     }

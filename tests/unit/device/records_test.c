@@ -15,8 +15,8 @@ typedef struct raw_record {
     int32_t strided;
 } raw_record;
 
-static const deopt_column columns[] = {{offsetof(raw_record, references), 4, true, 0},
-                                       {offsetof(raw_record, strided), 4, false, 10}};
+static const deopt_column columns[] = {{offsetof(raw_record, references), 4, true, false, 0},
+                                       {offsetof(raw_record, strided), 4, false, false, 10}};
 static const deopt_slot slots[] = {
     {DEOPT_SOURCE_RECORD, 'L', 0}, {DEOPT_SOURCE_RECORD, 'I', 1}, {DEOPT_SOURCE_RECORD, 'L', 0}};
 static const deopt_frame frame = {.local_count = 2, .stack_count = 1, .slots = slots};
