@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum {
-    MAX_NUMBER = 1 << 20
+    MAX_NUMBER = 1 << 20,
+    MAX_SUBJECT = 1 << 24
 };
 
 typedef struct parser {
@@ -140,8 +141,8 @@ static ir_type read_type(parser *self) {
 }
 
 static heap_class read_array_class(parser *self) {
-    heap_class array = strlen(self->token) == 1 ? heap_array_class(*self->token) : HEAP_REFERENCE;
-    if (array == HEAP_REFERENCE) {
+    heap_class array = heap_array_class(*self->token);
+    if (strlen(self->token) != 1 || heap_element_letter(array) != *self->token) {
         fail(self, "an element's letter");
     }
     advance(self);
@@ -290,6 +291,19 @@ static void read_operands(parser *self, ir_node *node) {
     } while (accept(self, ","));
 }
 
+static void read_attributes(parser *self, ir_node *node) {
+    if (node_has(node, HAS_ARRAY)) {
+        node->immediate = read_array_class(self);
+    } else if (node_has(node, IS_NUMBERED)) {
+        node->immediate = read_integer(self, 0, TYPE_I64);
+    }
+    node->access |= accept(self, "volatile") ? ACCESS_IS_VOLATILE : 0;
+    node->access |= accept(self, "private") ? ACCESS_IS_PRIVATE : 0;
+    if (at_numbered(self, "#")) {
+        node->subject = read_numbered(self, "#", MAX_SUBJECT);
+    }
+}
+
 static void read_node(parser *self, ir_block *block) {
     ir_function *function = self->function;
     bool defines = at_numbered(self, "v");
@@ -303,9 +317,7 @@ static void read_node(parser *self, ir_block *block) {
     }
     node->block = block;
     node->operation = read_operation(self);
-    if (node_has(node, HAS_ARRAY)) {
-        node->immediate = read_array_class(self);
-    }
+    read_attributes(self, node);
     if (!at_line_end(self)) {
         read_operands(self, node);
     }
@@ -349,6 +361,10 @@ static void read_header(parser *self) {
         vector_push(self->function->memory, &self->function->arguments, argument);
     }
     end_line(self);
+    if (accept(self, "allocates")) {
+        self->function->allocates = true;
+        end_line(self);
+    }
     if (accept(self, "lanes")) {
         self->function->lanes = (uint32_t)read_integer(self, 0, TYPE_I32);
         end_line(self);

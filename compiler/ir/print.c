@@ -59,15 +59,26 @@ static void print_blocks(text *out, const block_vector *blocks, const char *befo
     }
 }
 
+static void print_attributes(text *out, const ir_node *node) {
+    if (node_has(node, HAS_ARRAY)) {
+        text_append(out, " %c", heap_element_letter((heap_class)node->immediate));
+    } else if (node_has(node, IS_NUMBERED)) {
+        text_append(out, " %" PRId64, node->immediate);
+    }
+    text_append(out, "%s%s", node->access & ACCESS_IS_VOLATILE ? " volatile" : "",
+                node->access & ACCESS_IS_PRIVATE ? " private" : "");
+    if (node->subject) {
+        text_append(out, " #%u", (unsigned)node->subject);
+    }
+}
+
 void print_node(const ir_printer *printer, const ir_node *node) {
     text *out = printer->out;
     if (node->type != TYPE_VOID) {
         text_append(out, "v%u = %s ", printer->numbers[node->id], ir_types[node->type].name);
     }
     text_append(out, "%s", ir_operations[node->operation].name);
-    if (node_has(node, HAS_ARRAY)) {
-        text_append(out, " %c", heap_element_letter((heap_class)node->immediate));
-    }
+    print_attributes(out, node);
     print_operands(printer, node->inputs.items, node_has(node, HAS_STATE) ? 1 : node->inputs.count);
     if (node_has(node, IS_TERMINATOR)) {
         print_blocks(out, &node->block->successors, node->inputs.count ? "," : "");
@@ -124,10 +135,11 @@ static void print_header(text *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         ir_argument argument = function->arguments.items[i];
         text_append(out, "%s %s", i ? "," : "", ir_types[argument.type].name);
-        if (argument.class_id != HEAP_NULL && argument.class_id != HEAP_REFERENCE) {
+        if (argument.class_id != HEAP_NULL && argument.class_id < HEAP_REFERENCE) {
             text_append(out, ":%c", heap_element_letter(argument.class_id));
         }
     }
+    text_append(out, "%s", function->allocates ? "\nallocates" : "");
     text_append(out, function->lanes ? "\nlanes %u\n" : "\n", function->lanes);
 }
 

@@ -11,6 +11,9 @@
  *
  * A bare number is an i32. A site lists its positions from the outermost call inward, each with
  * its bytecode index and line, and then, unless the work item starts again, [locals | stack].
+ * An operation's name may be followed, in this order, by an element's letter or the operation's
+ * number, `volatile`, `private`, and #subject: `load L volatile #2 v0, 1, true`, or `fence 3`.
+ * A line `allocates` may follow the arguments.
  * Comments run from a semicolon to the end of the line. */
 #pragma once
 

@@ -18,11 +18,13 @@ element_access describe_access(const ir_node *node, int32_t max_offset) {
                            (uint8_t)heap_element_shift(class_id),
                            sizeof(heap_header),
                            0};
-    /* An index in bounds that is a sum with a small positive number cannot have wrapped. */
+    /* An index in bounds that is a sum with a small positive number cannot have wrapped. A constant
+     * one may also reach back into the header. */
     const ir_node *addend = self.index->operation == IR_ADD ? input(self.index, 1) : self.index;
-    if (is_constant(addend) &&
-        (uint64_t)addend->immediate <= (uint64_t)(max_offset - self.offset) >> self.shift) {
-        self.offset += (int32_t)addend->immediate << self.shift;
+    int32_t least = addend == self.index ? -(self.offset >> self.shift) : 0;
+    if (is_constant(addend) && addend->immediate >= least &&
+        addend->immediate <= (max_offset - self.offset) >> self.shift) {
+        self.offset += (int32_t)addend->immediate * (1 << self.shift);
         self.index = addend == self.index ? NULL : input(self.index, 0);
     }
     return self;

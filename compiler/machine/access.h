@@ -1,4 +1,4 @@
-/* A read or a write of the heap, as an instruction selector wants to see it. */
+/* A read, a write or an atomic update of the heap, as an instruction selector wants to see it. */
 #pragma once
 
 #include "compiler/ir/ir.h"
@@ -14,5 +14,5 @@ typedef struct element_access {
     uint8_t flags; /* for the machine instruction */
 } element_access;
 
-/* Takes a load, a store, or a node that reads a header. */
+/* Takes a node that has an array, or one that reads a header. */
 element_access describe_access(const ir_node *node, int32_t max_offset);

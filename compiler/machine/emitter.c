@@ -112,6 +112,9 @@ static bool *find_needed(const machine_function *function) {
         }
         for_each_value (instruction, &block->instructions) {
             operands[instruction->result] = (id_vector){instruction->uses, MAX_USES, MAX_USES};
+            if (instruction->flags & INSTRUCTION_HAS_EFFECT) {
+                vector_push(memory, &work, instruction->result);
+            }
             for (int i = 0; !instruction->result && i < MAX_USES; i++) {
                 vector_push(memory, &work, instruction->uses[i]);
             }

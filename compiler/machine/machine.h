@@ -53,6 +53,7 @@ typedef enum instruction_flag {
     INSTRUCTION_EARLY_CLOBBER = 1 << 1, /* the result may not share a register with a use */
     INSTRUCTION_TWO_ADDRESS = 1 << 2,   /* cheaper if it shares the first use's */
     INSTRUCTION_OBSERVES = 1 << 3,      /* takes its uses from wherever they are */
+    INSTRUCTION_HAS_EFFECT = 1 << 4,    /* stays even if nothing needs its result */
 } instruction_flag;
 
 /* One without a result is there for its effect. */

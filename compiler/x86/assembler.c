@@ -196,6 +196,7 @@ void assemble(assembler *self, x86_instruction instruction) {
         opcode += 2;
         sorted.trailer_bytes = 1;
     }
+    put(self, 0xf0, (form->flags & LOCKED) != 0);
     put_prefixes(self, &form->encoding, &sorted);
     put(self, opcode, 1);
     if (sorted.rm) {

@@ -84,3 +84,8 @@ static inline x86_operand indexed(unsigned base, unsigned index, unsigned scale,
 static inline x86_operand at_offset(unsigned base, int32_t offset) {
     return indexed(base, NO_INDEX, 0, offset);
 }
+
+/* Assembles a general instruction of 32 bits, one of 64, or any vector instruction. */
+#define NARROW(out, opcode, ...)                                                                   \
+    assemble(out, (x86_instruction){opcode, {__VA_ARGS__}, .wide = false})
+#define WIDE(out, opcode, ...) assemble(out, (x86_instruction){opcode, {__VA_ARGS__}, .wide = true})

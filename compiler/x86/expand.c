@@ -4,6 +4,7 @@
 
 #include "compiler/heap.h"
 #include "compiler/x86/launch.h"
+#include "compiler/x86/staged.h"
 
 #include <assert.h>
 
@@ -179,30 +180,6 @@ static void expand_divide(expander *self, const machine_instruction *divide) {
     WIDE(out, X86_MOV, operand_of(self, divide->result), in_register(RAX));
 }
 
-/* The staged indexes are ints to scale, or else byte offsets of `immediate` = 8 bytes each. */
-static void expand_scatter(expander *self, const machine_instruction *scatter) {
-    static const x86_opcode stores[] = {X86_STORE_BYTE, X86_STORE_WORD, X86_STORE, X86_STORE};
-    assembler *out = &self->out;
-    const x86_operand lanes = in_register(RAX);
-    bool has_offsets = scatter->immediate == 8;
-    bool wide = scatter->bytes == 8;
-    uint32_t again = make_label(out);
-    load(self, lanes, scatter->uses[0]);
-    bind_label(out, again);
-    NARROW(out, X86_TZCNT, in_register(RDX), lanes);
-    WIDE(out, has_offsets ? X86_MOV : X86_MOVSXD, in_register(RCX),
-         indexed(RSP, RDX, has_offsets ? 3 : 2, STAGED_INDEXES));
-    WIDE(out, wide ? X86_MOV : X86_MOVSXD, in_register(RDX),
-         indexed(RSP, RDX, wide ? 3 : 2, STAGED_VALUES));
-    x86_operand element = indexed(operand_of(self, scatter->uses[USE_BASE]).base, RCX,
-                                  scatter->scale, scatter->offset);
-    assemble(out, (x86_instruction){stores[__builtin_ctz(scatter->bytes)],
-                                    {element, in_register(RDX)},
-                                    .wide = wide});
-    NARROW(out, X86_BLSR, lanes, lanes);
-    assemble_jump(out, IF_NOT_EQUAL, again);
-}
-
 static void expand_record_value(expander *self, const machine_instruction *record) {
     x86_operand value = from_anywhere(self, record->uses[0]);
     x86_opcode store = record->bytes == VECTOR_BYTES ? X86_VSTORE : X86_VMOVQ_OUT;
@@ -243,6 +220,7 @@ void expand_instruction(expander *self, const machine_instruction *instruction) 
     assembler *out = &self->out;
     switch (instruction->opcode) {
     case OPCODE_MOVE:
+    case X86_COPY:
         expand_move(self, instruction);
         break;
     case X86_TEST_CANCEL:
@@ -263,8 +241,25 @@ void expand_instruction(expander *self, const machine_instruction *instruction) 
         NARROW(out, X86_VSTORE, at_offset(RSP, instruction->offset),
                operand_of(self, instruction->uses[0]));
         break;
+    case X86_UNSTAGE:
+        NARROW(out, X86_VMOVDQU, operand_of(self, instruction->result),
+               at_offset(RSP, instruction->offset));
+        break;
     case X86_SCATTER:
-        expand_scatter(self, instruction);
+    case X86_ATOMIC_ADD:
+    case X86_ATOMIC_SWAP:
+    case X86_ATOMIC_COMPARE:
+        load(self, in_register(RAX), instruction->uses[0]);
+        expand_for_active_lanes(out, instruction, address_of(self, instruction));
+        break;
+    case X86_SCATTER_ALL:
+        expand_scatter_all(out, instruction, address_of(self, instruction));
+        break;
+    case X86_ADD_TOTAL:
+        expand_add_total(out, instruction, address_of(self, instruction));
+        break;
+    case X86_FENCE: /* any locked instruction is one, and cheaper than mfence */
+        NARROW(out, X86_LOCK_XADD, at_offset(RSP, STAGED_LANE_BITS), in_register(RAX));
         break;
     case X86_RECORD_VALUE:
         expand_record_value(self, instruction);

@@ -20,8 +20,3 @@ uint32_t frame_bytes(const machine_function *function);
 
 /* Any but a branch or X86_LEAVE. */
 void expand_instruction(expander *self, const machine_instruction *instruction);
-
-/* Assembles a general instruction of 32 bits, one of 64, or any vector instruction. */
-#define NARROW(out, opcode, ...)                                                                   \
-    assemble(out, (x86_instruction){opcode, {__VA_ARGS__}, .wide = false})
-#define WIDE(out, opcode, ...) assemble(out, (x86_instruction){opcode, {__VA_ARGS__}, .wide = true})

@@ -10,6 +10,7 @@ typedef enum x86_flag {
     CONDITIONAL = 1 << 2, /* a condition is added to the opcode and to the mnemonic */
     ALWAYS_WIDE = 1 << 3,
     GATHERS = 1 << 4, /* destroys its mask */
+    LOCKED = 1 << 5,
 } x86_flag;
 
 /* Name, mnemonic, encoding, operands and flags. The encodings are
@@ -66,6 +67,9 @@ typedef enum x86_flag {
     X(STORE_BYTE, "mov", LEGACY(NONE, NONE, 0x88, 0), "mb rb", 0)                                  \
     X(STORE_WORD, "mov", LEGACY(66, NONE, 0x89, 0), "mw rw", 0)                                    \
     X(STORE, "mov", LEGACY(NONE, NONE, 0x89, 0), "mg rg", 0)                                       \
+    X(XCHG, "xchg", LEGACY(NONE, NONE, 0x87, 0), "Ag rg", 0)                                       \
+    X(LOCK_XADD, "lock xadd", LEGACY(NONE, 0F, 0xc1, 0), "Ag rg", LOCKED)                          \
+    X(LOCK_CMPXCHG, "lock cmpxchg", LEGACY(NONE, 0F, 0xb1, 0), "Ag rg", LOCKED)                    \
     X(PUSH, "push", LEGACY(NONE, NONE, 0xff, 6), "mq", 0)                                          \
     X(POP, "pop", LEGACY(NONE, NONE, 0x8f, 0), "mq", 0)                                            \
     X(RET, "ret", LEGACY(NONE, NONE, 0xc3, 0), "", 0)                                              \
@@ -168,7 +172,15 @@ typedef enum x86_opcode {
     X86_CONDITION,   /* gives one or zero */
     X86_DIVIDE,      /* never traps */
     X86_STAGE,       /* stores a vector in the frame's staging area, at `offset` */
+    X86_UNSTAGE,     /* loads one from there */
     X86_SCATTER, /* stores the staged values at the staged indexes, for the lanes of a bit set */
+    X86_SCATTER_ALL, /* likewise, for the first `condition` lanes */
+    X86_ATOMIC_ADD,  /* these three are like a scatter, and stage the old elements as the values */
+    X86_ATOMIC_SWAP,
+    X86_ATOMIC_COMPARE,
+    X86_ADD_TOTAL, /* of `condition` staged values to one element; stages what each lane found */
+    X86_FENCE,
+    X86_COPY,          /* which, unlike a move, no use can get ahead of */
     X86_RECORD_VALUE,  /* stores `bytes` of a value in the record, at `offset` */
     X86_RECORD_FINISH, /* fills in the header for site `immediate`, and advances by `offset` */
 } x86_opcode;
@@ -235,7 +247,9 @@ enum {
     VECTOR_BYTES = 32,
     STAGED_INDEXES = 0, /* offsets in the staging area, each with room for sixteen longs */
     STAGED_VALUES = 128,
-    STAGING_BYTES = 256
+    STAGED_EXPECTED = 256,
+    STAGED_LANE_BITS = 384,
+    STAGING_BYTES = 416
 };
 
 /* What a machine value in IN_CONSTANT storage is. */

@@ -32,7 +32,6 @@ static void supply_phis(selector *self, const ir_block *from, const ir_block *to
         parts supplied =
             is_scalar(phi) ? (parts){1, {as_scalar(self, value)}} : as_vector(self, value);
         for (uint32_t i = 0; i < register_count(self, phi); i++, target++) {
-
             target->inputs.items[edge] = supplied.at[i];
         }
     }
@@ -76,7 +75,41 @@ static selected select_pure(selector *self, const ir_node *node) {
         .vector = is_uniform(node) ? repeat(self, type_is_wide(node->type), vector.at[0]) : vector};
 }
 
-static void select_node(selector *self, const ir_node *node) {
+static value_id fixed_copy(selector *self, unsigned bank, value_id value) {
+    machine_instruction copy = {
+        .opcode = X86_COPY, .uses = {value}, .flags = INSTRUCTION_TWO_ADDRESS, .memory_uses = 1};
+    return emit_value(&self->emitter, bank, copy);
+}
+
+/* A value of its own, so that the reads of its header stay behind it. */
+static selected select_reference(selector *self, const ir_node *node) {
+    if (is_uniform(node)) {
+        return (selected){.scalar = fixed_copy(self, BANK_SCALAR, as_scalar(self, input(node, 0)))};
+    }
+    parts bits = as_vector(self, input(node, 0));
+    for (uint32_t i = 0; i < bits.count; i++) {
+        bits.at[i] = fixed_copy(self, BANK_VECTOR, bits.at[i]);
+    }
+    return (selected){.vector = bits};
+}
+
+/* Whether the nearest node in that direction that has one of these flags is an atomic. */
+static bool meets_atomic(const ir_block *block, uint32_t position, int32_t step, unsigned flags) {
+    const ir_node *node = NULL;
+    do {
+        position += (uint32_t)step;
+        node = block_node_at(block, position);
+    } while (node && !node_has(node, flags) && node->operation != IR_FENCE);
+    return node && node_has(node, WRITES) && node->operation != IR_STORE;
+}
+
+/* The processor reorders only a store with a later load, and not across a locked instruction. */
+static bool needs_fence(const ir_node *fence, uint32_t position) {
+    return fence->immediate == FENCE_FULL && !meets_atomic(fence->block, position, -1, WRITES) &&
+           !meets_atomic(fence->block, position, 1, HAS_ARRAY);
+}
+
+static void select_node(selector *self, const ir_node *node, uint32_t position) {
     machine_instruction instruction = {0};
     switch (node->operation) {
     case IR_PHI:
@@ -90,6 +123,20 @@ static void select_node(selector *self, const ir_node *node) {
         return;
     case IR_STORE:
         select_store(self, node);
+        return;
+    case IR_ATOMIC_ADD:
+    case IR_ATOMIC_SWAP:
+    case IR_ATOMIC_COMPARE:
+        self->nodes[node->id].vector = select_atomic(self, node);
+        return;
+    case IR_FENCE:
+        if (!needs_fence(node, position)) {
+            return;
+        }
+        instruction.opcode = X86_FENCE;
+        break;
+    case IR_REFERENCE:
+        self->nodes[node->id] = select_reference(self, node);
         return;
     case IR_RECORD:
         select_record(self, node);
@@ -129,7 +176,7 @@ void x86_select(const ir_function *source, machine_function *function, site_tabl
     for_each_value (block, &source->blocks) {
         self.emitter.block = block;
         for_each_node (node, block) {
-            select_node(&self, node);
+            select_node(&self, node, node_position);
         }
         if (block->successors.count == 1) {
             supply_phis(&self, block, block->successors.items[0]);

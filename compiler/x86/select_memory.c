@@ -1,6 +1,6 @@
-/* Loads and stores, by the shapes of the array and the index: one element, consecutive ones, or a
- * gather or a scatter. No access touches an inactive lane's element, and no store any byte but its
- * own. */
+/* Loads, stores and atomics, by the shapes of the array and the index: one element, consecutive
+ * ones, or a gather or a scatter. No access touches an inactive lane's element, and no store any
+ * byte but its own. Every core sees stores in one order, so a volatile access is a plain one. */
 #include "compiler/machine/access.h"
 #include "compiler/x86/launch.h"
 #include "compiler/x86/selector.h"
@@ -162,13 +162,19 @@ static void stage(selector *self, parts vector, int32_t offset) {
     }
 }
 
-static void scatter(selector *self, const element_access *element, const ir_node *store) {
+/* Stages the indexes and the values, and emits the sequence that goes through them. */
+static void lane_by_lane(selector *self, const element_access *element, const ir_node *node,
+                         x86_opcode opcode) {
     spread lanes = spread_out(self, element);
     stage(self, lanes.indexes, STAGED_INDEXES);
-    stage(self, as_vector(self, input(store, ELEMENT_VALUE)), STAGED_VALUES);
-    lanes.address.opcode = X86_SCATTER;
-    lanes.address.uses[0] = as_lane_bits(self, input(store, ELEMENT_MASK));
-    lanes.address.memory_uses = 1;
+    stage(self, as_vector(self, input(node, ELEMENT_VALUE)), STAGED_VALUES);
+    lanes.address.opcode = opcode;
+    if (opcode == X86_SCATTER_ALL) {
+        lanes.address.condition = (uint8_t)self->source->lanes;
+    } else {
+        lanes.address.uses[0] = as_lane_bits(self, input(node, ELEMENT_MASK));
+        lanes.address.memory_uses = 1;
+    }
     lanes.address.immediate = lanes.are_offsets ? 8 : 4;
     lanes.address.bytes = (uint16_t)(1 << element->shift);
     emit_effect(&self->emitter, lanes.address);
@@ -211,6 +217,41 @@ void select_store(selector *self, const ir_node *node) {
     } else if (is_consecutive(&element)) {
         store_consecutive(self, &element, as_vector(self, value));
     } else {
-        scatter(self, &element, node);
+        lane_by_lane(self, &element, node, element.mask ? X86_SCATTER : X86_SCATTER_ALL);
     }
+}
+
+static parts zero_inactive(selector *self, const element_access *element, parts value) {
+    return element->mask
+               ? each_part(self, X86_VPAND, value, lane_mask(self, element, is_wide(element)), 0)
+               : value;
+}
+
+/* Lanes that add to one element contend for it once. */
+static void add_total(selector *self, const element_access *element, parts terms) {
+    stage(self, zero_inactive(self, element, terms), STAGED_VALUES);
+    machine_instruction add = at_part(self, element, X86_ADD_TOTAL, 0);
+    add.condition = (uint8_t)self->source->lanes;
+    emit_effect(&self->emitter, add);
+}
+
+parts select_atomic(selector *self, const ir_node *node) {
+    element_access element = describe_access(node, MAX_OFFSET);
+    if (node->operation == IR_ATOMIC_COMPARE) {
+        stage(self, as_vector(self, input(node, ELEMENT_EXPECTED)), STAGED_EXPECTED);
+        lane_by_lane(self, &element, node, X86_ATOMIC_COMPARE);
+    } else if (node->operation == IR_ATOMIC_SWAP) {
+        lane_by_lane(self, &element, node, X86_ATOMIC_SWAP);
+    } else if (has_stride(&element, 0)) {
+        add_total(self, &element, as_vector(self, input(node, ELEMENT_VALUE)));
+    } else {
+        lane_by_lane(self, &element, node, X86_ATOMIC_ADD);
+    }
+    parts old = {.count = part_count(self, is_wide(&element))};
+    for (uint32_t i = 0; i < old.count; i++) {
+        machine_instruction load = {.opcode = X86_UNSTAGE,
+                                    .offset = (int32_t)(STAGED_VALUES + i * VECTOR_BYTES)};
+        old.at[i] = emit_value(&self->emitter, BANK_VECTOR, load);
+    }
+    return zero_inactive(self, &element, old);
 }

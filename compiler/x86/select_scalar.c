@@ -102,7 +102,7 @@ value_id select_scalar(selector *self, const ir_node *node) {
         return choose(self, node);
     }
     value_id first = as_scalar(self, input(node, 0));
-    if (operation == IR_CONVERT || operation == IR_FIRST_LANE) {
+    if (operation == IR_CONVERT || operation == IR_FIRST_LANE || operation == IR_ADDRESS) {
         return wide ? extend(self, first) : first;
     }
     if (operation == IR_ADD && input(node, 1)->operation == IR_LANE) {

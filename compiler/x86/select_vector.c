@@ -193,7 +193,7 @@ static parts compose(selector *self, const ir_node *node, parts left, parts righ
     case IR_ULT:
         return compare_integers(self, node, left, right);
     default:
-        assert(node->operation == IR_BITCAST);
+        assert(node->operation == IR_BITCAST || node->operation == IR_ADDRESS);
         return left;
     }
 }

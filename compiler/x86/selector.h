@@ -78,3 +78,4 @@ value_id select_scalar(selector *self, const ir_node *node);
 parts select_vector(selector *self, const ir_node *node);
 selected select_load(selector *self, const ir_node *node);
 void select_store(selector *self, const ir_node *node);
+parts select_atomic(selector *self, const ir_node *node);

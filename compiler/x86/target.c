@@ -21,7 +21,8 @@ static bool has_room_to_widen(const ir_function *function, const ir_loop *loop) 
     for (uint32_t index = loop->header->index; index <= loop->latch->index; index++) {
         for_each_value (node, &function->blocks.items[index]->nodes) {
             if (node_has(node, HAS_ARRAY) &&
-                input(node, ELEMENT_INDEX)->shape.kind == SHAPE_VARYING) {
+                (input(node, ELEMENT_ARRAY)->shape.kind == SHAPE_VARYING ||
+                 input(node, ELEMENT_INDEX)->shape.kind == SHAPE_VARYING)) {
                 return false;
             }
         }

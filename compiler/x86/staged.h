@@ -1,0 +1,14 @@
+/* What AVX2 cannot do to a vector's worth of elements is done a lane at a time, on operands that
+ * wait in the frame's staging area. These sequences use rax, rcx and rdx.
+ *
+ * The staged indexes are ints to scale, or else byte offsets of `immediate` = 8 bytes each. An
+ * element has `bytes`, and `address` is where it would be for an index of zero. */
+#pragma once
+
+#include "compiler/x86/assembler.h"
+
+/* A scatter or an atomic, for the lanes whose bits are set in eax. There must be one. */
+void expand_for_active_lanes(assembler *out, const machine_instruction *access,
+                             x86_operand address);
+void expand_scatter_all(assembler *out, const machine_instruction *scatter, x86_operand address);
+void expand_add_total(assembler *out, const machine_instruction *add, x86_operand address);
