@@ -23,6 +23,7 @@
                     <configLocation>${repository.root}/checkstyle.xml</configLocation>
                     <sourceDirectories>
                         <sourceDirectory>${repository.root}/clients</sourceDirectory>
+                        <sourceDirectory>${repository.root}/compiler</sourceDirectory>
                         <sourceDirectory>${repository.root}/tests</sourceDirectory>
                     </sourceDirectories>
                     <excludes>**/target/**</excludes>

@@ -1,8 +1,10 @@
-/* Reads the ClassFile structure (JVMS 4.1) from first byte to last, in time linear in its size.
- * Of the attributes it keeps Code and LineNumberTable, and steps over the rest. */
+/* Reads the ClassFile structure (JVMS 4.1) from first byte to last.
+ * Of the attributes it keeps Code, LineNumberTable, BootstrapMethods and Record, and steps over
+ * the rest. */
 #include "compiler/classfile/class_file.h"
 
 #include "compiler/classfile/class_parser.h"
+#include "compiler/classfile/member_index.h"
 #include "compiler/support/vector.h"
 
 #include <stdarg.h>
@@ -11,13 +13,9 @@
 #include <string.h>
 
 enum {
-
-    ACC_MODULE = 0x8000
-};
-
-enum {
     OLDEST_VERSION = 45,
     VERSION_ABOVE_RELEASE = 44, /* Java 25 writes version 69 */
+    FIRST_RELEASE_WITH_RECORDS = 16,
     NEWEST_RELEASE = 25,
     MAX_CODE_BYTES = UINT16_MAX,
     MAX_LINE_ENTRIES = UINT16_MAX,
@@ -120,7 +118,7 @@ static void read_handlers(class_parser *parser, class_method *method) {
                         "the exception handler at %u for %u to %u does not fit the code",
                         entry.handler, entry.start, entry.end);
         }
-        vector_push(&parser->file->memory, &handlers, entry);
+        vector_push(parser->memory, &handlers, entry);
     }
     method->handlers = handlers.items;
     method->handler_count = handlers.count;
@@ -137,7 +135,7 @@ static void read_lines(class_parser *parser, const class_method *method, line_ve
         if (lines->count == MAX_LINE_ENTRIES) {
             parser_fail(parser, COMPILE_TOO_LARGE, "more than %d line numbers", MAX_LINE_ENTRIES);
         }
-        vector_push(&parser->file->memory, lines, entry);
+        vector_push(parser->memory, lines, entry);
     }
 }
 
@@ -156,7 +154,7 @@ static void read_code(class_parser *parser, class_method *method) {
     if (!parser_ok(parser)) {
         return;
     }
-    method->code = arena_copy(&parser->file->memory, code, method->code_length);
+    method->code = arena_copy(parser->memory, code, method->code_length);
     read_handlers(parser, method);
 
     line_vector lines = {0};
@@ -198,25 +196,73 @@ static void read_method(class_parser *parser, class_method *method) {
 static void read_methods(class_parser *parser) {
     class_file *file = parser->file;
     file->method_count = read_u2(&parser->input);
-    class_method *methods = arena_array(&file->memory, class_method, file->method_count);
+    class_method *methods = arena_array(parser->memory, class_method, file->method_count);
     for (uint32_t i = 0; i < file->method_count && parser_ok(parser); i++) {
         read_method(parser, &methods[i]);
     }
     file->methods = methods;
 }
 
+/* A record's component is a field that has no flags. */
+static void read_field_after_flags(class_parser *parser, class_field *field) {
+    field->name = read_text(parser, TEXT_FIELD_NAME);
+    field->descriptor = read_text(parser, TEXT_FIELD_DESCRIPTOR);
+    skip_attributes(parser);
+}
+
 static void read_fields(class_parser *parser) {
+    class_file *file = parser->file;
+    file->field_count = read_u2(&parser->input);
+    class_field *fields = arena_array(parser->memory, class_field, file->field_count);
+    for (uint32_t i = 0; i < file->field_count && parser_ok(parser); i++) {
+        fields[i].flags = read_u2(&parser->input);
+        read_field_after_flags(parser, &fields[i]);
+    }
+    file->fields = fields;
+}
+
+static void check_members(class_parser *parser) {
+    const member_entry *twin = index_members(parser->memory, parser->file);
+    if (twin) {
+        parser_fail(parser, COMPILE_BAD_CLASS, "%.80s %.80s is declared twice", twin->name,
+                    twin->descriptor);
+    }
+}
+
+static void read_record(class_parser *parser) {
+    class_file *file = parser->file;
+    if (file->is_record) {
+        parser_fail(parser, COMPILE_BAD_CLASS, "more than one Record attribute");
+    }
+    file->is_record = true;
+    file->component_count = read_u2(&parser->input);
+    class_field *components = arena_array(parser->memory, class_field, file->component_count);
+    for (uint32_t i = 0; i < file->component_count && parser_ok(parser); i++) {
+        read_field_after_flags(parser, &components[i]);
+    }
+    file->components = components;
+}
+
+static void read_class_attributes(class_parser *parser) {
+    const char *super_name = parser->file->super_name;
+    bool may_be_record = parser->release >= FIRST_RELEASE_WITH_RECORDS && super_name &&
+                         strcmp(super_name, "java/lang/Record") == 0;
     for (uint32_t left = read_u2(&parser->input); left > 0 && parser_ok(parser); left--) {
-        read_u2(&parser->input); /* flags */
-        read_text(parser, TEXT_FIELD_NAME);
-        read_text(parser, TEXT_FIELD_DESCRIPTOR);
-        skip_attributes(parser);
+        attribute opened = open_attribute(parser);
+        if (strcmp(opened.name, "BootstrapMethods") == 0) {
+            read_bootstraps(parser);
+        } else if (may_be_record && strcmp(opened.name, "Record") == 0) {
+            read_record(parser);
+        } else {
+            skip_rest(parser);
+        }
+        close_attribute(parser, opened);
     }
 }
 
 static void read_hierarchy(class_parser *parser) {
     class_file *file = parser->file;
-    uint16_t flags = read_u2(&parser->input);
+    file->flags = read_u2(&parser->input);
     const char *name = class_name_at(parser, read_u2(&parser->input));
     if (!parser_ok(parser)) {
         return;
@@ -225,12 +271,15 @@ static void read_hierarchy(class_parser *parser) {
     uint16_t super_class = read_u2(&parser->input);
     if (super_class != 0) {
         file->super_name = class_name_at(parser, super_class);
-    } else if (!(flags & ACC_MODULE) && strcmp(name, "java/lang/Object") != 0) {
+    } else if (!(file->flags & ACC_MODULE) && strcmp(name, "java/lang/Object") != 0) {
         parser_fail(parser, COMPILE_BAD_CLASS, "no superclass");
     }
-    for (uint32_t left = read_u2(&parser->input); left > 0 && parser_ok(parser); left--) {
-        class_name_at(parser, read_u2(&parser->input));
+    file->interface_count = read_u2(&parser->input);
+    const char **interfaces = arena_array(parser->memory, const char *, file->interface_count);
+    for (uint32_t i = 0; i < file->interface_count && parser_ok(parser); i++) {
+        interfaces[i] = class_name_at(parser, read_u2(&parser->input));
     }
+    file->interfaces = interfaces;
 }
 
 static void read_header(class_parser *parser) {
@@ -245,10 +294,11 @@ static void read_header(class_parser *parser) {
     if (version < OLDEST_VERSION) {
         parser_fail(parser, COMPILE_BAD_CLASS, "version %d is older than any Java", version);
     }
-    if (version - VERSION_ABOVE_RELEASE > NEWEST_RELEASE) {
+    parser->release = version - VERSION_ABOVE_RELEASE;
+    if (parser->release > NEWEST_RELEASE) {
         parser_fail(parser, COMPILE_UNSUPPORTED,
                     "version %d is for Java %d, and the newest supported is Java %d", version,
-                    version - VERSION_ABOVE_RELEASE, NEWEST_RELEASE);
+                    parser->release, NEWEST_RELEASE);
     }
 }
 
@@ -257,9 +307,14 @@ static void read_class(void *context) {
         const char *name;
         void (*read)(class_parser *parser);
     } parts[] = {
-        {"header", read_header},       {"constant pool", read_constant_pool},
-        {"hierarchy", read_hierarchy}, {"fields", read_fields},
-        {"methods", read_methods},     {"attributes", skip_attributes},
+        {"header", read_header},
+        {"constant pool", read_constant_pool},
+        {"hierarchy", read_hierarchy},
+        {"fields", read_fields},
+        {"methods", read_methods},
+        {"members", check_members},
+        {"attributes", read_class_attributes},
+        {"bootstrap methods", link_bootstraps},
     };
     class_parser *parser = context;
     for (size_t i = 0; i < COUNT_OF(parts) && parser_ok(parser); i++) {
@@ -271,6 +326,19 @@ static void read_class(void *context) {
     }
 }
 
+static class_parser make_parser(arena *memory, class_file *file, const uint8_t *bytes, size_t size,
+                                compile_error *error) {
+    return (class_parser){
+        .input = {.bytes = bytes, .size = size}, .memory = memory, .file = file, .error = error};
+}
+
+class_file *class_file_parse_in(arena *memory, const uint8_t *bytes, size_t size,
+                                compile_error *error) {
+    class_parser parser = make_parser(memory, arena_new(memory, class_file), bytes, size, error);
+    read_class(&parser);
+    return parser.failed ? NULL : parser.file;
+}
+
 class_file *class_file_parse(const uint8_t *bytes, size_t size, compile_error *error) {
     class_file *file = calloc(1, sizeof *file);
     if (!file) {
@@ -278,7 +346,7 @@ class_file *class_file_parse(const uint8_t *bytes, size_t size, compile_error *e
         return NULL;
     }
     file->memory = arena_make(MAX_PARSED_BYTES);
-    class_parser parser = {.input = {.bytes = bytes, .size = size}, .file = file, .error = error};
+    class_parser parser = make_parser(&file->memory, file, bytes, size, error);
     if (!arena_try(&file->memory, read_class, &parser)) {
         parser_fail(&parser, COMPILE_TOO_LARGE, "out of memory");
     }
@@ -294,17 +362,6 @@ void class_file_free(class_file *file) {
         arena_release(&file->memory);
         free(file);
     }
-}
-
-const class_method *class_file_method(const class_file *file, const char *name,
-                                      const char *descriptor) {
-    for (uint32_t i = 0; i < file->method_count; i++) {
-        const class_method *method = &file->methods[i];
-        if (strcmp(method->name, name) == 0 && strcmp(method->descriptor, descriptor) == 0) {
-            return method;
-        }
-    }
-    return NULL;
 }
 
 /* Entries come in any order, and several may share a start. Ties go as they do in HotSpot's stack

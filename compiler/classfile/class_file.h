@@ -22,7 +22,8 @@ enum {
     ACC_VOLATILE = 0x0040,
     ACC_NATIVE = 0x0100,
     ACC_INTERFACE = 0x0200,
-    ACC_ABSTRACT = 0x0400
+    ACC_ABSTRACT = 0x0400,
+    ACC_MODULE = 0x8000
 };
 
 /* A longer file is COMPILE_TOO_LARGE. */
@@ -51,14 +52,36 @@ typedef enum constant_tag {
     CONSTANT_PACKAGE = 20,
 } constant_tag;
 
+/* What a method handle does with its member (JVMS 5.4.3.5). */
+typedef enum handle_kind {
+    HANDLE_GET_FIELD = 1,
+    HANDLE_GET_STATIC,
+    HANDLE_PUT_FIELD,
+    HANDLE_PUT_STATIC,
+    HANDLE_INVOKE_VIRTUAL,
+    HANDLE_INVOKE_STATIC,
+    HANDLE_INVOKE_SPECIAL,
+    HANDLE_NEW,
+    HANDLE_INVOKE_INTERFACE
+} handle_kind;
+
 /* A constant with its references followed. What does not apply is NULL or zero. */
 typedef struct class_constant {
     constant_tag tag;
+    handle_kind kind;       /* of a method handle, which otherwise looks like its member */
     uint64_t bits;          /* of a number, zero-extended */
     const char *class_name; /* of a class, or of a member's class */
     const char *name;       /* of a member or a call site; the text of a UTF8 or a string */
     const char *descriptor;
+    const struct class_bootstrap *bootstrap; /* of a call site or a dynamic constant */
 } class_constant;
+
+/* Dynamic constants may be arguments of one another in a cycle. */
+typedef struct class_bootstrap {
+    const class_constant *method; /* a method handle */
+    const class_constant *const *arguments;
+    uint32_t argument_count;
+} class_bootstrap;
 
 typedef struct exception_handler {
     uint16_t start;
@@ -103,6 +126,10 @@ typedef struct class_file {
     uint32_t constant_count;
     const class_method *methods;
     uint32_t method_count;
+    bool is_record;
+    const class_field *components; /* of a record, in order and without flags */
+    uint32_t component_count;
+    const struct member_entry *members; /* the fields and methods, sorted for look-up */
     arena memory;
 } class_file;
 
@@ -110,9 +137,15 @@ typedef struct class_file {
 class_file *class_file_parse(const uint8_t *bytes, size_t size, compile_error *error);
 void class_file_free(class_file *file);
 
-/* NULL if the class itself declares no such method. */
+/* The same, for a class that lives in `memory` and must not be freed. */
+class_file *class_file_parse_in(arena *memory, const uint8_t *bytes, size_t size,
+                                compile_error *error);
+
+/* NULL if the class itself declares no such member. These take logarithmic time. */
 const class_method *class_file_method(const class_file *file, const char *name,
                                       const char *descriptor);
+const class_field *class_file_field(const class_file *file, const char *name,
+                                    const char *descriptor);
 
 /* Zero if the class has no line numbers. */
 uint32_t class_method_line(const class_method *method, uint32_t bytecode_index);

@@ -20,10 +20,15 @@ typedef enum text_role {
 
 typedef struct class_parser {
     byte_reader input;
+    arena *memory;
     class_file *file;
+    class_constant *constants;  /* the file's, still writable */
     struct pool_entry *entries; /* the constants as the file has them */
+    const class_bootstrap *bootstraps;
+    uint32_t bootstrap_count;
     const char *part;           /* for messages: what is being read, */
     const class_method *method; /* and in which method, if any */
+    int release;                /* of Java, by the file's version */
     compile_error *error;
     bool failed;
 } class_parser;
@@ -37,6 +42,12 @@ bool parser_ok(class_parser *parser);
 
 /* Fills in the file's constants. */
 void read_constant_pool(class_parser *parser);
+
+/* Reads the contents of a BootstrapMethods attribute. */
+void read_bootstraps(class_parser *parser);
+
+/* Gives each call site and dynamic constant its bootstrap method, once all attributes are read. */
+void link_bootstraps(class_parser *parser);
 
 /* These two fail unless the constant at `index` is what is asked for. */
 const class_constant *pool_constant(class_parser *parser, uint32_t index, constant_tag tag);

@@ -105,7 +105,7 @@ static const char *read_text(class_parser *parser, uint32_t index, size_t length
         parser_fail(parser, COMPILE_BAD_CLASS, "constant %u is not modified UTF-8", index);
         return "";
     }
-    return memcpy(arena_allocate(&parser->file->memory, length + 1, 1), bytes, length);
+    return memcpy(arena_allocate(parser->memory, length + 1, 1), bytes, length);
 }
 
 static class_constant read_constant(class_parser *parser, uint32_t index) {
@@ -138,26 +138,25 @@ static void resolve_name_and_type(class_parser *parser, class_constant *user, ui
 }
 
 static void resolve_method_handle(class_parser *parser, class_constant *handle, pool_entry entry) {
-    /* The kinds of reference, from JVMS 5.4.3.5. */
-    enum {
-        GET_FIELD = 1,
-        PUT_STATIC = 4,
-        INVOKE_STATIC = 6,
-        INVOKE_SPECIAL = 7,
-        INVOKE_INTERFACE = 9
-    };
     unsigned kind = entry.first;
-    if (kind < GET_FIELD || kind > INVOKE_INTERFACE) {
+    if (kind < HANDLE_GET_FIELD || kind > HANDLE_INVOKE_INTERFACE) {
         parser_fail(parser, COMPILE_BAD_CLASS, "a method handle has the unknown kind %u", kind);
     }
-    bool is_direct = kind == INVOKE_STATIC || kind == INVOKE_SPECIAL;
-    constant_tag member = kind <= PUT_STATIC ? CONSTANT_FIELD : CONSTANT_METHOD;
-    if (kind == INVOKE_INTERFACE ||
+    bool is_direct = kind == HANDLE_INVOKE_STATIC || kind == HANDLE_INVOKE_SPECIAL;
+    constant_tag member = kind <= HANDLE_PUT_STATIC ? CONSTANT_FIELD : CONSTANT_METHOD;
+    if (kind == HANDLE_INVOKE_INTERFACE ||
         (is_direct && tag_at(parser, entry.second) == CONSTANT_INTERFACE_METHOD)) {
         member = CONSTANT_INTERFACE_METHOD;
     }
     *handle = *pool_constant(parser, entry.second, member);
     handle->tag = CONSTANT_METHOD_HANDLE;
+    handle->kind = kind;
+    bool fits = kind == HANDLE_NEW ? strcmp(handle->name, "<init>") == 0
+                                   : member == CONSTANT_FIELD || handle->name[0] != '<';
+    if (!fits) {
+        parser_fail(parser, COMPILE_BAD_CLASS, "a method handle of kind %u names %.100s", kind,
+                    handle->name);
+    }
 }
 
 static void resolve(class_parser *parser, class_constant *constant, pool_entry entry) {
@@ -180,14 +179,13 @@ static void resolve(class_parser *parser, class_constant *constant, pool_entry e
         break;
     case CONSTANT_DYNAMIC:
     case CONSTANT_INVOKE_DYNAMIC:
-        /* The first field names a bootstrap method, which only the JVM runs. */
         resolve_name_and_type(parser, constant, entry.second);
         break;
     case CONSTANT_METHOD_HANDLE:
         resolve_method_handle(parser, constant, entry);
         break;
     default: /* a string, a module or a package */
-        pool_text(parser, entry.first, TEXT_ANY);
+        constant->name = pool_text(parser, entry.first, TEXT_ANY);
         break;
     }
 }
@@ -195,8 +193,9 @@ static void resolve(class_parser *parser, class_constant *constant, pool_entry e
 void read_constant_pool(class_parser *parser) {
     class_file *file = parser->file;
     uint32_t count = read_u2(&parser->input);
-    class_constant *constants = arena_array(&file->memory, class_constant, count);
-    parser->entries = arena_array(&file->memory, pool_entry, count);
+    class_constant *constants = arena_array(parser->memory, class_constant, count);
+    parser->entries = arena_array(parser->memory, pool_entry, count);
+    parser->constants = constants;
     file->constants = constants;
     file->constant_count = count;
 
@@ -213,5 +212,54 @@ void read_constant_pool(class_parser *parser) {
                 resolve(parser, &constants[index], parser->entries[index]);
             }
         }
+    }
+}
+
+static const class_constant *read_loadable(class_parser *parser) {
+    uint32_t index = read_u2(&parser->input);
+    constant_tag tag = tag_at(parser, index);
+    if ((tag < CONSTANT_INTEGER || tag > CONSTANT_STRING) &&
+        (tag < CONSTANT_METHOD_HANDLE || tag > CONSTANT_DYNAMIC)) {
+        parser_fail(parser, COMPILE_BAD_CLASS, "constant %u cannot be loaded", index);
+    }
+    return pool_constant(parser, index, tag);
+}
+
+static class_bootstrap read_bootstrap(class_parser *parser) {
+    const class_constant *method =
+        pool_constant(parser, read_u2(&parser->input), CONSTANT_METHOD_HANDLE);
+    uint32_t count = read_u2(&parser->input);
+    const class_constant **arguments = arena_array(parser->memory, const class_constant *, count);
+    for (uint32_t i = 0; i < count && parser_ok(parser); i++) {
+        arguments[i] = read_loadable(parser);
+    }
+    return (class_bootstrap){.method = method, .arguments = arguments, .argument_count = count};
+}
+
+void read_bootstraps(class_parser *parser) {
+    if (parser->bootstraps) {
+        parser_fail(parser, COMPILE_BAD_CLASS, "more than one BootstrapMethods attribute");
+    }
+    uint32_t count = read_u2(&parser->input);
+    class_bootstrap *bootstraps = arena_array(parser->memory, class_bootstrap, count);
+    for (uint32_t i = 0; i < count && parser_ok(parser); i++) {
+        bootstraps[i] = read_bootstrap(parser);
+    }
+    parser->bootstraps = bootstraps;
+    parser->bootstrap_count = count;
+}
+
+void link_bootstraps(class_parser *parser) {
+    for (uint32_t index = 1; index < parser->file->constant_count; index++) {
+        class_constant *constant = &parser->constants[index];
+        if (constant->tag != CONSTANT_DYNAMIC && constant->tag != CONSTANT_INVOKE_DYNAMIC) {
+            continue;
+        }
+        uint32_t bootstrap = parser->entries[index].first;
+        if (bootstrap >= parser->bootstrap_count) {
+            parser_fail(parser, COMPILE_BAD_CLASS, "constant %u has no bootstrap method", index);
+            return;
+        }
+        constant->bootstrap = &parser->bootstraps[bootstrap];
     }
 }

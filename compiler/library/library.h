@@ -18,5 +18,9 @@ typedef struct library_entry {
     size_t size;
 } library_entry;
 
+/* Every class, in strcmp's order of names. The build writes these from javac's output. */
+extern const library_entry library_entries[];
+extern const size_t library_entry_count;
+
 /* NULL if the library has no such class. */
 const library_entry *library_find(const char *name);

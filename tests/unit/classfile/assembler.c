@@ -118,9 +118,12 @@ static byte_vector assemble_members(pool *constants, sketch method) {
     byte_vector code = assemble_code(constants, method);
     put_attribute(&out, add_text(constants, "Code"), code);
 
-    byte_vector source = {0};
-    put(&source, add_text(constants, "Sample.java"), 2);
-    put_attribute(&out, add_text(constants, "SourceFile"), source);
+    byte_vector bootstraps = {0};
+    put(&bootstraps, 1, 2); /* one bootstrap method, with one argument */
+    put(&bootstraps, POOL_HANDLE, 2);
+    put(&bootstraps, 1, 2);
+    put(&bootstraps, POOL_STRING, 2);
+    put_attribute(&out, add_text(constants, "BootstrapMethods"), bootstraps);
     return out;
 }
 

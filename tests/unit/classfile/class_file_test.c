@@ -85,7 +85,7 @@ Test(class_file, names_every_truncation) {
         expect_unparsed(bytes, COMPILE_BAD_CLASS, "truncated");
     }
     bytes = assemble(sample);
-    bytes.count -= 20;
+    bytes.count -= 26;
     expect_unparsed(bytes, COMPILE_BAD_CLASS, "class Sample, method run");
 }
 
