@@ -1,5 +1,7 @@
 package gpujit.internal.resume;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.LabelNode;
@@ -18,6 +20,7 @@ final class Activation {
     private final Object[] references;
     private int top;
     private int position;
+    private List<Object> monitors = List.of();
 
     /** {@code caller} is the next frame out, or null. */
     Activation(MethodCode method, Frame frame, Activation caller) {
@@ -28,34 +31,28 @@ final class Activation {
         if (frame.locals().length > localCount || frame.stack().length > method.node().maxStack) {
             throw new IllegalArgumentException("The frame has more words than " + method);
         }
-        if (method.node().name.equals("<init>")) {
-            throw new IllegalArgumentException("Cannot resume inside the constructor " + method);
+        if (method.isSynchronized() && frame.monitors().isEmpty() && frame.bytecodeIndex() != 0) {
+            throw new IllegalArgumentException("The frame lacks the monitor of " + method);
         }
-        if (caller != null && !(caller.instruction() instanceof MethodInsnNode)) {
-            throw new IllegalArgumentException("The outer frame in " + caller.method + " is not at a call");
+        if (caller != null) {
+            caller.requireAtCall();
         }
         primitives = new long[localCount + method.node().maxStack];
         references = new Object[primitives.length];
         fill(0, frame.locals());
         fill(localCount, frame.stack());
         top = localCount + frame.stack().length;
+        monitors = frame.monitors().isEmpty() ? List.of() : new ArrayList<>(frame.monitors());
     }
 
-    /** Enters a method, taking its arguments from the caller's stack. */
-    Activation(MethodCode method, Activation caller) throws Fault {
+    /** Enters a method. {@code arguments} has an entry for each word. */
+    Activation(MethodCode method, Object[] arguments, Activation caller) {
         this.method = method;
         this.caller = caller;
         top = method.node().maxLocals;
         primitives = new long[top + method.node().maxStack];
         references = new Object[primitives.length];
-        // ASM counts a receiver even for a static method.
-        int words = (Type.getArgumentsAndReturnSizes(method.node().desc) >> 2) - (method.isStatic() ? 1 : 0);
-        caller.drop(words);
-        System.arraycopy(caller.primitives, caller.top, primitives, 0, words);
-        System.arraycopy(caller.references, caller.top, references, 0, words);
-        if (!method.isStatic()) {
-            Fault.requireNonNull(references[0], caller);
-        }
+        fill(0, arguments);
     }
 
     /** An {@code Integer} may stand for an {@code int} or for itself, so both halves are set and the code chooses. */
@@ -93,6 +90,24 @@ final class Activation {
 
     AbstractInsnNode instruction() {
         return method.instruction(position);
+    }
+
+    void requireAtCall() {
+        if (!(instruction() instanceof MethodInsnNode)) {
+            throw new IllegalArgumentException("The waiting frame in " + method + " is not at a call");
+        }
+    }
+
+    /** The monitors that this frame has entered and not yet left, in order. */
+    List<Object> monitors() {
+        return monitors;
+    }
+
+    void noteEntered(Object monitor) {
+        if (monitors.isEmpty()) {
+            monitors = new ArrayList<>();
+        }
+        monitors.add(monitor);
     }
 
     /** What the current instruction refers to. */
@@ -172,6 +187,20 @@ final class Activation {
         return references[--top];
     }
 
+    /** The reference that has this many words above it on the stack. */
+    Object referenceUnder(int words) {
+        return references[top - words - 1];
+    }
+
+    /** Pops the arguments of a call, the receiver aside, boxed as by {@link #pop}. */
+    Object[] pop(Type[] types) {
+        Object[] values = new Object[types.length];
+        for (int i = values.length - 1; i >= 0; i--) {
+            values[i] = pop(types[i]);
+        }
+        return values;
+    }
+
     /** Pushes a boxed value, in which every type narrower than {@code int} is an {@code Integer}. */
     void push(Type type, Object value) {
         if (type.getSize() > 0) {
@@ -225,9 +254,11 @@ final class Activation {
         references[top - 2] = reference;
     }
 
-    void replaceEverywhere(Object placeholder, Object value) {
+    /** Puts an object in place of every copy of what {@code new} pushed for it. */
+    void initialize(Object placeholder, Object value) {
         for (int word = 0; word < top; word++) {
-            if (references[word] == placeholder) {
+            Object held = references[word];
+            if (held == placeholder || held instanceof Frame.Uninitialized marker && marker.equals(placeholder)) {
                 references[word] = value;
             }
         }

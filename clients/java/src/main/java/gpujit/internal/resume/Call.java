@@ -43,17 +43,25 @@ final class Call {
         return type.isPrimitive() ? type : Object.class;
     }
 
-    void execute(Activation frame, StackTraces traces) throws Throwable {
-        Object[] arguments = new Object[parameters.length];
-        for (int i = arguments.length - 1; i >= 0; i--) {
-            arguments[i] = frame.pop(parameters[i]);
+    /** Calls with arguments that are words as in a frame, or primitives in their own boxes. */
+    Object invoke(Object[] arguments) throws Throwable {
+        Object[] words = arguments.clone();
+        for (int i = 0; i < Math.min(words.length, parameters.length); i++) {
+            if (parameters[i].getSort() == Type.INT && words[i] instanceof Boolean flag) {
+                words[i] = flag ? 1 : 0;
+            }
         }
+        return spreader.invokeExact(words);
+    }
+
+    void execute(Activation frame, StackTraces traces) throws Throwable {
+        Object[] arguments = frame.pop(parameters);
         if (receiver == Receiver.OBJECT) {
             Fault.requireNonNull(arguments[0], frame);
         }
         Object value = spreader.invokeExact(arguments);
         if (receiver == Receiver.UNINITIALIZED) {
-            frame.replaceEverywhere(frame.popReference(), value);
+            frame.initialize(frame.popReference(), value);
         } else {
             frame.push(result, value);
         }

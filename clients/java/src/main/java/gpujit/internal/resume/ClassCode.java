@@ -9,12 +9,35 @@ import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The methods of a loaded class, read from its class file. */
 final class ClassCode {
     private record Signature(String name, String descriptor) {
     }
+
+    private static final ClassValue<ClassCode> READ = new ClassValue<>() {
+        @Override
+        protected ClassCode computeValue(Class<?> type) {
+            return read(type);
+        }
+    };
+    private static final ClassValue<Boolean> INTERPRETABLE = new ClassValue<>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+            if (type.getName().startsWith("java.") || type.isHidden() || type.isArray()
+                    || !type.getModule().isOpen(type.getPackageName(), ClassCode.class.getModule())) {
+                return false;
+            }
+            try {
+                of(type);
+                return true;
+            } catch (IllegalArgumentException | UncheckedIOException unreadable) {
+                return false;
+            }
+        }
+    };
 
     private final Class<?> type;
     private final Map<Signature, MethodCode> methods = new HashMap<>();
@@ -24,13 +47,17 @@ final class ClassCode {
         new Parser(classFile).parse();
     }
 
-    static ClassCode read(String internalName, ClassLoader loader) {
-        Class<?> type;
-        try {
-            type = Class.forName(internalName.replace('/', '.'), false, loader);
-        } catch (ClassNotFoundException e) {
-            throw new IllegalArgumentException("Cannot resume in " + internalName + ": there is no such class", e);
-        }
+    static ClassCode of(Class<?> type) {
+        return READ.get(type);
+    }
+
+    /** Whether a class has a class file, and its module lets the interpreter act for it. */
+    static boolean isInterpretable(Class<?> type) {
+        return INTERPRETABLE.get(type);
+    }
+
+    private static ClassCode read(Class<?> type) {
+        String internalName = Type.getInternalName(type);
         try (InputStream classFile = type.getResourceAsStream("/" + internalName + ".class")) {
             if (classFile == null) {
                 throw new IllegalArgumentException("Cannot resume in " + internalName + ": it has no class file");
@@ -41,8 +68,13 @@ final class ClassCode {
         }
     }
 
+    /** Returns null if the class declares no such method. */
+    MethodCode declared(String name, String descriptor) {
+        return methods.get(new Signature(name, descriptor));
+    }
+
     MethodCode method(String name, String descriptor) {
-        MethodCode method = methods.get(new Signature(name, descriptor));
+        MethodCode method = declared(name, descriptor);
         if (method == null) {
             throw new IllegalArgumentException(
                     "Cannot resume in " + type.getName() + "." + name + descriptor + ": there is no such method");

@@ -2,49 +2,59 @@ package gpujit.internal.resume;
 
 import static org.objectweb.asm.Opcodes.*;
 
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.TryCatchBlockNode;
 
 /**
- * Runs one work item's frames to their end. It owns what outlasts an instruction: returns, exceptions and monitors.
+ * Runs one work item's frames to their end. It owns what outlasts an instruction: calls, exceptions and monitors.
  *
- * <p>Java can take a monitor only for the length of a block. So {@code monitorenter} goes on interpreting inside a
- * {@code synchronized} statement, and {@code monitorexit} leaves it.
+ * <p>Frames are a linked list, so their number costs no Java stack. But Java can take a monitor only for the length of
+ * a block. So the first entry of a monitor goes on interpreting inside a {@code synchronized} statement, further
+ * entries are counted, and the last exit leaves the statement.
  */
 final class Interpreter {
-    /** A monitor that the current frame entered. If exits come out of order, it is let go after those inside it. */
-    private static final class Hold {
-        private final Object monitor;
-        private boolean exited;
-
-        Hold(Object monitor) {
-            this.monitor = monitor;
-        }
-    }
+    /** Calls are followed only this deep, so that a runaway recursion overflows the JVM's stack as it should. */
+    private static final int MOST_FOLLOWED = 256;
 
     private final StackTraces traces = new StackTraces();
-    private final Map<AbstractInsnNode, MethodCode> callees;
-    private List<Hold> holds = new ArrayList<>();
+    private final Set<AbstractInsnNode> followed;
+    private final Holds holds = new Holds();
+    private Frame.Result pending;
+    /** Null once the outermost frame has completed. */
     private Activation frame;
-    private boolean completed;
-    private Object result;
+    private int depthFollowed;
+    private boolean begun;
+    /** The exception that is leaving {@link #frame}, which has no handler for it. */
     private Throwable thrown;
 
     /** Takes the calls to interpret, where others run natively. */
-    Interpreter(Map<AbstractInsnNode, MethodCode> callees) {
-        this.callees = callees;
+    Interpreter(Activation innermost, Frame.Result pending, Set<AbstractInsnNode> followed) {
+        if (pending != null) {
+            innermost.requireAtCall();
+        }
+        this.frame = innermost;
+        this.pending = pending;
+        this.followed = followed;
     }
 
-    void finish(Activation innermost, boolean tracesCallers) throws Throwable {
-        frame = innermost;
-        runFrame();
-        while (frame.caller() != null) {
-            returnToCaller();
-            runFrame();
+    void leaveMonitors() {
+        if (!begun) {
+            begun = true;
+            for (Activation holder = frame; holder != null; holder = holder.caller()) {
+                holder.monitors().forEach(holds::enter);
+            }
+            runHolding(holds.monitors(), 0);
+        }
+    }
+
+    void finish(boolean tracesCallers) throws Throwable {
+        leaveMonitors();
+        while (frame != null) {
+            proceed();
         }
         if (thrown != null) {
             if (tracesCallers) {
@@ -54,91 +64,122 @@ final class Interpreter {
         }
     }
 
-    private void returnToCaller() {
-        MethodCode callee = frame.method();
-        frame = frame.caller();
-        completed = false;
-        if (thrown == null) {
-            frame.push(callee.returnType(), result);
-            frame.advance();
-        } else {
-            raise(thrown);
-        }
-    }
-
-    private void interpretCall(MethodCode callee) throws Fault {
-        frame = new Activation(callee, frame);
-        List<Hold> callersHolds = holds;
-        holds = new ArrayList<>();
-        runFrame();
-        holds = callersHolds;
-        returnToCaller();
-    }
-
-    private void runFrame() {
-        MethodCode method = frame.method();
-        if (method.isSynchronized()) {
-            // No frame arrives holding a monitor, so this one has yet to begin.
-            runHolding(new Hold(method.isStatic() ? method.linker().owner() : frame.referenceIn(0)), false);
-        } else {
-            run(null);
-        }
-    }
-
-    private void runHolding(Hold hold, boolean mustExit) {
-        holds.add(hold);
-        synchronized (hold.monitor) {
-            run(hold);
-        }
-        holds.remove(holds.size() - 1);
-        if (mustExit && !hold.exited) {
-            thrown = traces.replace(new IllegalMonitorStateException(), frame);
-        }
-    }
-
-    /** Interprets until the frame completes, or exits the monitor of {@code hold} if there is one. */
-    private void run(Hold hold) {
-        while (!completed && (hold == null || !hold.exited)) {
-            try {
-                step(frame.instruction());
-            } catch (Fault fault) {
-                raise(traces.replace(fault.exception(), frame));
-            } catch (Throwable foreign) {
-                traces.repair(foreign, frame);
-                raise(foreign);
+    /** Takes those of the monitors that are yet to be taken, last first, and runs until they have been left. */
+    private void runHolding(List<Object> monitors, int taken) {
+        if (taken < monitors.size()) {
+            Object monitor = monitors.get(monitors.size() - 1 - taken);
+            synchronized (monitor) {
+                runHolding(monitors, taken + 1);
+                while (holds.isEntered(monitor)) {
+                    proceed();
+                }
             }
+            holds.forget(monitor);
         }
     }
 
-    private void step(AbstractInsnNode instruction) throws Throwable {
+    /** Executes one instruction, or takes an exception out by one frame. */
+    private void proceed() {
+        if (thrown != null) {
+            leaveFrame();
+            if (frame != null) {
+                raise(thrown);
+            }
+            return;
+        }
+        try {
+            if (pending != null) {
+                Frame.Result result = pending;
+                pending = null;
+                receive(Conversions.typeOf(result.type()), result.value());
+            } else if (frame.method().isSynchronized() && frame.monitors().isEmpty()) {
+                enter(frame.method().isStatic() ? frame.method().linker().owner() : frame.referenceIn(0));
+            } else {
+                execute(frame.instruction());
+            }
+        } catch (Fault fault) {
+            raise(traces.replace(fault.exception(), frame));
+        } catch (Throwable foreign) {
+            traces.repair(foreign, frame);
+            raise(foreign);
+        }
+    }
+
+    private void execute(AbstractInsnNode instruction) throws Throwable {
         int opcode = instruction.getOpcode();
         switch (opcode) {
             case MethodCode.NOT_AN_INSTRUCTION, NOP -> frame.advance();
-            case IRETURN, LRETURN, FRETURN, DRETURN, ARETURN, RETURN -> {
-                result = frame.pop(frame.method().returnType());
-                completed = true;
-            }
+            case IRETURN, LRETURN, FRETURN, DRETURN, ARETURN, RETURN -> returnToCaller();
             case ATHROW -> throw (Throwable) Fault.requireNonNull(frame.popReference(), frame);
             case MONITORENTER -> {
                 Object monitor = Fault.requireNonNull(frame.popReference(), frame);
                 frame.advance();
-                runHolding(new Hold(monitor), true);
+                enter(monitor);
             }
             case MONITOREXIT -> {
                 exit(Fault.requireNonNull(frame.popReference(), frame));
                 frame.advance();
             }
+            case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE -> invoke((MethodInsnNode) instruction);
             default -> {
                 if (Branches.includes(opcode)) {
                     Branches.execute(instruction, frame);
-                } else if (instruction instanceof MethodInsnNode && callees.containsKey(instruction)) {
-                    interpretCall(callees.get(instruction));
                 } else {
                     executeInSequence(instruction);
                     frame.advance();
                 }
             }
         }
+    }
+
+    private void invoke(MethodInsnNode call) throws Throwable {
+        Activation callee = null;
+        if (Constructors.continuesChain(call, frame)) {
+            callee = Constructors.enter(call, frame);
+        } else {
+            if (depthFollowed < MOST_FOLLOWED && followed.contains(call)) {
+                callee = Callees.enter(call, frame);
+            }
+            if (callee == null) {
+                executeInSequence(call);
+            }
+        }
+        if (callee == null) {
+            frame.advance();
+        } else {
+            frame = callee;
+            depthFollowed++;
+        }
+    }
+
+    private void returnToCaller() throws Throwable {
+        MethodCode callee = frame.method();
+        // A constructor gives its object, which only a call through a method reference wants.
+        Type type = callee.isConstructor() ? Conversions.OBJECT : callee.returnType();
+        Object value = callee.isConstructor() ? frame.referenceIn(0) : frame.pop(type);
+        leaveFrame();
+        if (frame != null && thrown != null) {
+            raise(thrown);
+        } else if (frame != null) {
+            receive(type, value);
+        }
+    }
+
+    /** Completes the current frame's call. */
+    private void receive(Type type, Object value) throws Fault {
+        Type expected = Type.getReturnType(((MethodInsnNode) frame.instruction()).desc);
+        frame.push(expected, Conversions.convert(value, type, expected, frame.method().linker()));
+        frame.advance();
+    }
+
+    private void leaveFrame() {
+        List<Object> monitors = frame.monitors();
+        if (monitors.size() > (frame.method().isSynchronized() ? 1 : 0)) {
+            thrown = traces.replace(new IllegalMonitorStateException(), frame);
+        }
+        monitors.forEach(holds::exit);
+        frame = frame.caller();
+        depthFollowed = Math.max(0, depthFollowed - 1);
     }
 
     /** The JVM numbers its opcodes family by family. */
@@ -159,18 +200,25 @@ final class Interpreter {
         }
     }
 
+    private void enter(Object monitor) {
+        frame.noteEntered(monitor);
+        if (holds.enter(monitor)) {
+            runHolding(List.of(monitor), 0);
+        }
+    }
+
     private void exit(Object monitor) throws Fault {
-        for (int i = holds.size() - 1; i >= 0; i--) {
-            Hold hold = holds.get(i);
-            if (hold.monitor == monitor && !hold.exited) {
-                hold.exited = true;
+        List<Object> monitors = frame.monitors();
+        for (int i = monitors.size() - 1; i >= (frame.method().isSynchronized() ? 1 : 0); i--) {
+            if (monitors.get(i) == monitor) {
+                holds.exit(monitors.remove(i));
                 return;
             }
         }
         throw new Fault(new IllegalMonitorStateException());
     }
 
-    /** Enters the current frame's handler for an exception, or else completes the frame with it. */
+    /** Enters the current frame's handler for an exception, or else leaves it {@link #thrown}. */
     private void raise(Throwable exception) {
         MethodCode method = frame.method();
         thrown = exception;
@@ -184,7 +232,6 @@ final class Interpreter {
                 return;
             }
         }
-        completed = true;
     }
 
     private boolean catches(TryCatchBlockNode block) {

@@ -8,6 +8,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodHandles.Lookup;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
@@ -100,8 +101,28 @@ final class Linker {
             case GETFIELD -> H_GETFIELD;
             default -> H_PUTFIELD;
         };
-        MethodHandle access = resolveHandle(new Handle(kind, field.owner, field.name, field.desc, false));
+        MethodHandle access = kind == H_PUTFIELD && field.owner.equals(Type.getInternalName(owner))
+                ? finalSetter(field) : null;
+        if (access == null) {
+            access = resolveHandle(new Handle(kind, field.owner, field.name, field.desc, false));
+        }
         return new Call(access, kind == H_GETFIELD || kind == H_PUTFIELD ? Receiver.OBJECT : Receiver.NONE);
+    }
+
+    /** A constructor sets its class's final fields, which no lookup may. Returns null for any other field. */
+    private MethodHandle finalSetter(FieldInsnNode name) {
+        for (Field field : owner.getDeclaredFields()) {
+            if (field.getName().equals(name.name) && Type.getDescriptor(field.getType()).equals(name.desc)
+                    && Modifier.isFinal(field.getModifiers())) {
+                try {
+                    field.setAccessible(true);
+                    return Privileges.lookupIn(owner).unreflectSetter(field);
+                } catch (IllegalAccessException e) {
+                    throw linkageError(e);
+                }
+            }
+        }
+        return null;
     }
 
     private Call linkMethod(MethodInsnNode method) {
@@ -208,7 +229,7 @@ final class Linker {
         };
     }
 
-    private MethodType methodType(String descriptor) {
+    MethodType methodType(String descriptor) {
         try {
             return MethodType.fromMethodDescriptorString(descriptor, owner.getClassLoader());
         } catch (TypeNotPresentException e) {
@@ -216,7 +237,7 @@ final class Linker {
         }
     }
 
-    private Class<?> fieldType(String descriptor) {
+    Class<?> fieldType(String descriptor) {
         return methodType("()" + descriptor).returnType();
     }
 

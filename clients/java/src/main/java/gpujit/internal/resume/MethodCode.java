@@ -69,6 +69,10 @@ final class MethodCode {
         return (node.access & Opcodes.ACC_STATIC) != 0;
     }
 
+    boolean isConstructor() {
+        return node.name.equals("<init>");
+    }
+
     boolean isSynchronized() {
         return (node.access & Opcodes.ACC_SYNCHRONIZED) != 0;
     }

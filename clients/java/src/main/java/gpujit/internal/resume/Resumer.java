@@ -1,20 +1,23 @@
 package gpujit.internal.resume;
 
-import java.util.HashMap;
+import gpujit.internal.support.Unchecked;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.objectweb.asm.Opcodes;
+import java.util.function.Function;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 
 /**
  * Finishes deoptimized work items, by interpreting their frames from where the device left them.
  *
  * <p>Only those frames are interpreted. The calls that they make run natively, unless the caller asks otherwise. A
- * resumer is thread-safe, and keeps the classes that it has read and the instructions that it has linked, so reuse it.
+ * resumer is thread-safe, and cheap to make: what has been read and linked hangs from the classes themselves.
  */
 public final class Resumer {
-    private final ClassLoader loader;
+    private final Function<String, Class<?>> finder;
     private final Map<String, ClassCode> classes = new ConcurrentHashMap<>();
 
     /** An instruction. Its class's name is in a class file's form. */
@@ -23,38 +26,26 @@ public final class Resumer {
 
     /** Creates a resumer that finds the classes named by frames through {@code loader}. */
     public Resumer(ClassLoader loader) {
-        this.loader = loader;
+        this(name -> load(name, loader));
+    }
+
+    /** Creates a resumer whose {@code finder} gives the class for a name in a class file's form, or else null. */
+    public Resumer(Function<String, Class<?>> finder) {
+        this.finder = finder;
     }
 
     /**
-     * Runs the frames until the outermost one completes, and drops its result.
+     * Checks a work item's frames and makes them ready to run. Nothing runs yet.
      *
-     * <p>The innermost frame starts by executing its instruction. Each outer one waits in a call for the next.
+     * <p>The innermost frame starts by executing its instruction. Each outer one waits in a call for the next, perhaps
+     * by way of a lambda whose own frame is left out.
      *
-     * @throws IllegalArgumentException if the frames do not fit their methods; then nothing has run
-     * @throws Throwable whatever escapes the outermost frame
+     * @param pending null, unless the innermost frame too waits in a call, which has returned this
+     * @param trace empty, or an instruction that is expected to fail and then the calls that lead to it. Those calls
+     *     are interpreted too, because hot native code would throw an exception with no message
+     * @throws IllegalArgumentException if the frames do not fit their methods
      */
-    public void resume(List<Frame> outermostFirst) throws Throwable {
-        resumeToward(outermostFirst, List.of());
-    }
-
-    /**
-     * As {@link #resume}, and also interprets the calls that lead to an instruction that is expected to fail, because
-     * hot native code would throw an exception with no message. {@code trace} is that instruction, then those calls.
-     */
-    public void resumeToward(List<Frame> outermostFirst, List<Step> trace) throws Throwable {
-        new Interpreter(callees(trace)).finish(activate(outermostFirst), true);
-    }
-
-    /**
-     * As {@link #resume}, but the trace of an escaping exception may end at the outermost frame. That more than halves
-     * the cost of an exception that nobody will see.
-     */
-    public void resumeUnseen(List<Frame> outermostFirst) throws Throwable {
-        new Interpreter(Map.of()).finish(activate(outermostFirst), false);
-    }
-
-    private Activation activate(List<Frame> outermostFirst) {
+    public Resumption prepare(List<Frame> outermostFirst, Frame.Result pending, List<Step> trace) {
         if (outermostFirst.isEmpty()) {
             throw new IllegalArgumentException("There is no frame to resume");
         }
@@ -63,41 +54,75 @@ public final class Resumer {
             MethodCode method = classCode(frame.className()).method(frame.methodName(), frame.descriptor());
             innermost = new Activation(method, frame, innermost);
         }
-        return innermost;
+        return new Resumption(new Interpreter(innermost, pending, calls(trace)));
     }
 
-    /** Leaves out a virtual call unless its method is private, since it may have another receiver next time. */
-    private Map<AbstractInsnNode, MethodCode> callees(List<Step> trace) {
-        Map<AbstractInsnNode, MethodCode> callees = new HashMap<>();
-        for (int depth = trace.size() - 1; depth > 0; depth--) {
-            Step call = trace.get(depth);
-            MethodCode caller = method(call);
-            MethodCode callee = method(trace.get(depth - 1));
-            if (callee == null) {
-                break;
-            }
-            AbstractInsnNode instruction = caller.instruction(caller.positionOf(call.bytecodeIndex()));
-            if (callee.isStatic() || (callee.node().access & Opcodes.ACC_PRIVATE) != 0) {
-                callees.put(instruction, callee);
+    /**
+     * Makes the lambda that the {@code invokedynamic} at {@code site} would.
+     *
+     * @param captured an entry for each captured value. A primitive is in its own box, or is a word as in a frame
+     * @throws IllegalArgumentException if there is no such instruction
+     */
+    public Object lambda(Step site, Object... captured) {
+        MethodCode method = classCode(site.className()).method(site.methodName(), site.descriptor());
+        int position = method.positionOf(site.bytecodeIndex());
+        if (!(method.instruction(position) instanceof InvokeDynamicInsnNode)) {
+            throw new IllegalArgumentException(method + " makes no lambda at index " + site.bytecodeIndex());
+        }
+        try {
+            return ((Call) method.link(position)).invoke(captured);
+        } catch (Throwable unlinkable) {
+            throw Unchecked.rethrow(unlinkable);
+        }
+    }
+
+    /** Prepares and finishes a work item that has no pending result. */
+    public void resumeToward(List<Frame> outermostFirst, List<Step> trace) throws Throwable {
+        prepare(outermostFirst, null, trace).finish();
+    }
+
+    /** As {@link #resumeToward}, with no trace. */
+    public void resume(List<Frame> outermostFirst) throws Throwable {
+        resumeToward(outermostFirst, List.of());
+    }
+
+    /** As {@link #resume}, by {@link Resumption#finishUnseen}. */
+    public void resumeUnseen(List<Frame> outermostFirst) throws Throwable {
+        prepare(outermostFirst, null, List.of()).finishUnseen();
+    }
+
+    /** Leaves out those in the JDK and in the device's own library, which are closed to the interpreter. */
+    private Set<AbstractInsnNode> calls(List<Step> trace) {
+        Set<AbstractInsnNode> calls = new HashSet<>();
+        for (Step call : trace.subList(Math.min(1, trace.size()), trace.size())) {
+            Class<?> type = call.className().startsWith("java/") ? null : finder.apply(call.className());
+            if (type != null && ClassCode.isInterpretable(type)) {
+                MethodCode caller = ClassCode.of(type).method(call.methodName(), call.descriptor());
+                calls.add(caller.instruction(caller.positionOf(call.bytecodeIndex())));
             }
         }
-        return callees;
-    }
-
-    /** Returns null for a method of the JDK, which is closed to the interpreter. */
-    private MethodCode method(Step step) {
-        return step.className().startsWith("java/") ? null
-                : classCode(step.className()).method(step.methodName(), step.descriptor());
+        return calls;
     }
 
     private ClassCode classCode(String name) {
-        ClassCode known = classes.get(name);
-        if (known != null) {
-            return known;
+        ClassCode code = classes.get(name);
+        if (code == null) {
+            // Loading a class runs foreign code, which must not happen under the map's lock.
+            Class<?> type = finder.apply(name);
+            if (type == null) {
+                throw new IllegalArgumentException("Cannot resume in " + name + ": there is no such class");
+            }
+            code = ClassCode.of(type);
+            classes.put(name, code);
         }
-        // Loading a class runs foreign code, which must not happen under the map's lock.
-        ClassCode read = ClassCode.read(name, loader);
-        ClassCode winner = classes.putIfAbsent(name, read);
-        return winner == null ? read : winner;
+        return code;
+    }
+
+    private static Class<?> load(String internalName, ClassLoader loader) {
+        try {
+            return Class.forName(internalName.replace('/', '.'), false, loader);
+        } catch (ClassNotFoundException absent) {
+            return null;
+        }
     }
 }

@@ -18,6 +18,9 @@ import java.util.WeakHashMap;
 final class StackTraces {
     private static final String PACKAGE = StackTraces.class.getPackageName();
 
+    /** As many frames as HotSpot records by default. */
+    private static final int DEPTH = 1024;
+
     // The exceptions that lack callers. A loop may throw and catch without end, so earlier ones are held weakly;
     // most items have only one, and are spared the cost of that.
     private Throwable latest;
@@ -74,7 +77,7 @@ final class StackTraces {
 
     private static List<StackTraceElement> interpreted(Activation innermost) {
         List<StackTraceElement> trace = new ArrayList<>();
-        for (Activation frame = innermost; frame != null; frame = frame.caller()) {
+        for (Activation frame = innermost; frame != null && trace.size() < DEPTH; frame = frame.caller()) {
             trace.add(frame.method().traceElement(frame.position()));
         }
         return trace;
@@ -84,7 +87,8 @@ final class StackTraces {
     private static int indexOfResumer(List<StackTraceElement> trace) {
         int found = -1;
         for (int i = 0; i < trace.size(); i++) {
-            if (trace.get(i).getClassName().equals(Resumer.class.getName())) {
+            String className = trace.get(i).getClassName();
+            if (className.equals(Resumption.class.getName()) || className.equals(Resumer.class.getName())) {
                 found = i;
             } else if (found >= 0) {
                 break;

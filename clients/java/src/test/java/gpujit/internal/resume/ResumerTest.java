@@ -126,7 +126,6 @@ class ResumerTest {
         assertRefused("no such method", frame("inner", "()V", 0, words()));
         assertRefused("no instruction at index 1", frame("inner", "([II)B", 1, words()));
         assertRefused("more words", frame("inner", "([II)B", 0, words(1, 2, 3)));
-        assertRefused("constructor", frame("<init>", "()V", 0, words()));
         assertRefused("not at a call", inner, inner);
     }
 
