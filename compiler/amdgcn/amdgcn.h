@@ -32,6 +32,11 @@ enum {
     RESERVED_VGPRS = 3
 };
 
+/* With the pair after the scratch pair, which a function that needs four in a row reserves. */
+static inline uint32_t reserved_vgprs(const machine_function *function) {
+    return RESERVED_VGPRS + 2 * function->banks[BANK_VECTOR_PAIR].reserved;
+}
+
 void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites);
 void amdgcn_choose_budget(const target *self, machine_function *const *versions, unsigned version,
                           uint32_t max_registers);

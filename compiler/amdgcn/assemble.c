@@ -71,13 +71,30 @@ static uint32_t wait_field(const gcn_instruction *wait) {
            (wait->vector_count & 0x30U) << 10;
 }
 
+/* Bits of a memory instruction. What gfx90a calls glc is sc0 where there are scope bits. */
+enum {
+    BIT_SC0 = 1 << 16,
+    BIT_SC1 = 1 << 25,
+    BUFFER_BIT_SC1 = 1 << 15
+};
+
+/* Atomics happen in the level-two cache, so they have the device's scope without asking. So has a
+ * store, where one such cache serves the whole device. */
+static uint32_t cache_bits(const amdgcn_processor *processor, const gcn_instruction *instruction) {
+    unsigned flags = gcn_forms[instruction->opcode].flags;
+    uint32_t bits = flags & (RETURNS_OLD | FROM_HOST) ? BIT_SC0 : 0;
+    if (processor->has_scope_bits) {
+        return bits | (instruction->is_device_wide || (flags & FROM_HOST) ? BIT_SC1 : 0);
+    }
+    return bits | (instruction->is_device_wide && instruction->result.count ? BIT_SC0 : 0);
+}
+
 static encoded encode_memory(const amdgcn_processor *processor,
                              const gcn_instruction *instruction) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     bool is_global = form->format == GCN_FORMAT_GLOBAL;
     uint32_t address = instruction->sources[0].first & 0xff;
-    uint32_t caching = form->flags & (RETURNS_OLD | FROM_HOST) ? 1U << 16 : 0;
-    caching |= (form->flags & FROM_HOST) && processor->has_scope_bits ? 1U << 25 : 0;
+    uint32_t caching = cache_bits(processor, instruction);
     assert(instruction->offset >= 0 && instruction->offset <= MAX_MEMORY_OFFSET);
     return (encoded){{0xdc000000 | form->opcode << 18 | caching | (is_global ? 0x8000 : 0x4000) |
                           (uint32_t)instruction->offset,
@@ -125,6 +142,11 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
                               (form->flags & WRITES_VCC ? REGISTER_VCC << 8 : 0) | result,
                           negations << 29 | sources[2] << 18 | sources[1] << 9 | sources[0]},
                          2};
+    case GCN_FORMAT_CACHE:
+        assert(!(form->flags & (processor->has_scope_bits ? LACKS_SCOPE_BITS : NEEDS_SCOPE_BITS)));
+        return (encoded){
+            {0xe0000000 | opcode << 18 | (cache_bits(processor, instruction) ? BUFFER_BIT_SC1 : 0)},
+            2};
     default:
         return encode_memory(processor, instruction);
     }
@@ -140,7 +162,7 @@ static void print_registers(text *out, gcn_operand operand) {
     } else if (operand.count == 1) {
         text_append(out, "%c%u", file, number);
     } else {
-        text_append(out, "%c[%u:%u]", file, number, number + 1);
+        text_append(out, "%c[%u:%u]", file, number, number + operand.count - 1);
     }
 }
 
@@ -194,10 +216,9 @@ static void print_modifiers(text *out, const amdgcn_processor *processor,
         text_append(out, "%s", form->format == GCN_FORMAT_GLOBAL ? ", off" : "");
         text_append(out, instruction->offset ? " offset:%d" : "", instruction->offset);
     }
-    if (form->flags & (RETURNS_OLD | FROM_HOST)) {
-        const char *scope = form->flags & FROM_HOST ? " sc0 sc1" : " sc0";
-        text_append(out, "%s", processor->has_scope_bits ? scope : " glc");
-    }
+    uint32_t caching = cache_bits(processor, instruction);
+    const char *sc0 = processor->has_scope_bits ? " sc0" : " glc";
+    text_append(out, "%s%s", caching & BIT_SC0 ? sc0 : "", caching & BIT_SC1 ? " sc1" : "");
 }
 
 typedef struct assembly {

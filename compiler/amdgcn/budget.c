@@ -115,7 +115,8 @@ void amdgcn_choose_budget(const target *self, machine_function *const *versions,
     share(&scalars, scalar_room);
 
     /* Scalars spill into the lanes of vector registers. */
-    uint32_t reserved = RESERVED_VGPRS + (excess(total_of(&scalars), scalar_room) + 63) / 64;
+    uint32_t reserved =
+        reserved_vgprs(function) + (excess(total_of(&scalars), scalar_room) + 63) / 64;
     reserved = reserved < MAX_VGPRS / 8 ? reserved : MAX_VGPRS / 8;
     function->banks[BANK_VECTOR].reserved = reserved;
     demand vectors = measure(function, BANK_VECTOR, BANK_VECTOR_PAIR);

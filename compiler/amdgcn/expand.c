@@ -3,6 +3,7 @@
 #include "compiler/amdgcn/expand.h"
 
 #include "compiler/amdgcn/launch.h"
+#include "compiler/ir/operations.h"
 
 enum {
     POLL_CLOCK_STEP = 1 << 20 /* the clock overflows every 4096 iterations */
@@ -14,8 +15,8 @@ register_map map_registers(const machine_function *function) {
     map.first[BANK_SCALAR_PAIR] = RESERVED_SGPRS;
     map.first[BANK_SCALAR] = RESERVED_SGPRS + 2 * usage[BANK_SCALAR_PAIR].registers;
     map.scalar_registers = map.first[BANK_SCALAR] + usage[BANK_SCALAR].registers;
-    map.first[BANK_VECTOR_PAIR] = VGPR_SCRATCH + 2;
-    map.first[BANK_VECTOR] = RESERVED_VGPRS + 2 * usage[BANK_VECTOR_PAIR].registers;
+    map.first[BANK_VECTOR_PAIR] = reserved_vgprs(function) + 1;
+    map.first[BANK_VECTOR] = reserved_vgprs(function) + 2 * usage[BANK_VECTOR_PAIR].registers;
     map.first_lane_register =
         map.first[BANK_VECTOR] + (usage[BANK_VECTOR].registers ? usage[BANK_VECTOR].registers : 1);
     map.first_slot[BANK_SCALAR] = 2 * usage[BANK_SCALAR_PAIR].slots;
@@ -181,14 +182,46 @@ static gcn_instruction translate(const expander *self, const machine_instruction
     return real;
 }
 
+/* The new value and then the expected one, in consecutive registers. */
+static gcn_operand comparison_data(expander *self, const machine_instruction *atomic) {
+    unsigned width = operand_of(self, atomic->result).count;
+    restore_exec(self);
+    for (unsigned i = 0; i < 2; i++) {
+        load(self, registers(REGISTER_V0 + VGPR_SCRATCH + i * width, width), atomic->uses[1 + i]);
+    }
+    return registers(REGISTER_V0 + VGPR_SCRATCH, 2 * width);
+}
+
 /* A masked load zeroes the other lanes, so that a reference in one of them is null. */
 static void expand_memory(expander *self, const machine_instruction *instruction) {
+    gcn_instruction access = {instruction->opcode,
+                              operand_of(self, instruction->result),
+                              {operand_of(self, instruction->uses[0])},
+                              instruction->offset,
+                              .is_device_wide = instruction->condition};
+    access.sources[1] = instruction->uses[2] ? comparison_data(self, instruction)
+                                             : operand_of(self, instruction->uses[1]);
     if (instruction->uses[USE_MASK] && instruction->result) {
         restore_exec(self);
         copy(self, operand_of(self, instruction->result), literal(0));
     }
     set_exec(self, operand_of(self, instruction->uses[USE_MASK]));
-    program_add(self->program, translate(self, instruction, instruction->opcode, false));
+    program_add(self->program, access);
+}
+
+/* The sequences for agent scope in the memory model of LLVM's AMDGPUUsage. Where there are scope
+ * bits, each part of the device has its own level-two cache, which holds stores back. */
+static void expand_fence(expander *self, fence_kind kind) {
+    bool has_scope_bits = self->program->processor->has_scope_bits;
+    if (kind != FENCE_ACQUIRE && has_scope_bits) {
+        program_add(self->program, (gcn_instruction){BUFFER_WBL2, .is_device_wide = true});
+    }
+    program_add(self->program, (gcn_instruction){S_WAITCNT, .vector_count = 0, .scalar_count = 0});
+    if (kind != FENCE_RELEASE) {
+        program_add(self->program,
+                    (gcn_instruction){has_scope_bits ? BUFFER_INV : BUFFER_WBINVL1_VOL,
+                                      .is_device_wide = true});
+    }
 }
 
 static void expand_record_value(expander *self, const machine_instruction *record) {
@@ -243,7 +276,11 @@ void expand_poll(expander *self, int32_t resume) {
 static void expand_on_all_lanes(expander *self, const machine_instruction *instruction) {
     switch (instruction->opcode) {
     case OPCODE_MOVE:
+    case GCN_COPY:
         expand_move(self, instruction);
+        break;
+    case GCN_FENCE:
+        expand_fence(self, (fence_kind)instruction->immediate);
         break;
     case GCN_POLL: {
         int32_t resume = program_label(self->program);

@@ -7,6 +7,7 @@
  *   a vector instruction writes an SGPR      a vector instruction reads it     by processor
  *   a vector instruction writes a VGPR       v_readlane, v_readfirstlane       by processor
  *   a transcendental writes a VGPR           another kind reads it             by processor
+ *   vector memory reads over 64 data bits    a vector instruction writes them  2
  *
  * Also, with xnack the hardware may replay a clause: a run of memory instructions of one kind. So
  * within one, no load may overwrite a source of any, and no store may follow a load. */
@@ -14,7 +15,8 @@
 
 enum {
     SCALAR_RESULT_TO_MEMORY = 5,
-    VCC_TO_DIV_FMAS = 4
+    VCC_TO_DIV_FMAS = 4,
+    WIDE_DATA_TO_OVERWRITE = 2
 };
 
 typedef struct padder {
@@ -128,6 +130,12 @@ static void issue(padder *self, gcn_instruction instruction, unsigned wait_state
     }
 }
 
+static void pad(padder *self, unsigned wait_states) {
+    if (wait_states > 0) {
+        issue(self, (gcn_instruction){S_NOP, .offset = (int32_t)wait_states - 1}, wait_states);
+    }
+}
+
 void insert_hazard_padding(gcn_program *program) {
     gcn_instructions source = program->instructions;
     padder self = {program, scoreboard_make(program), .approximated = scoreboard_make(program)};
@@ -137,11 +145,10 @@ void insert_hazard_padding(gcn_program *program) {
         if (instruction->opcode == GCN_LABEL) {
             program_add(program, *instruction);
         } else {
-            unsigned missing = missing_wait_states(&self, instruction);
-            if (missing > 0) {
-                issue(&self, (gcn_instruction){S_NOP, .offset = (int32_t)missing - 1}, missing);
-            }
+            pad(&self, missing_wait_states(&self, instruction));
             issue(&self, *instruction, 1);
+            /* Only an atomic has such data, and beside its latency this costs nothing. */
+            pad(&self, instruction->sources[1].count > 2 ? WIDE_DATA_TO_OVERWRITE : 0);
         }
         scoreboard_follow(self.written, instruction);
         scoreboard_follow(self.approximated, instruction);

@@ -12,6 +12,7 @@ typedef enum gcn_format {
     GCN_FORMAT_SMEM,
     GCN_FORMAT_VOP1,
     GCN_FORMAT_VOP3,
+    GCN_FORMAT_CACHE,   /* a buffer instruction without operands */
     GCN_FORMAT_GLOBAL,  /* the address is a pair of vector registers */
     GCN_FORMAT_SCRATCH, /* the address is one scalar register */
 } gcn_format;
@@ -23,12 +24,14 @@ typedef enum gcn_flag {
     READS_LANE = 1 << 3,
     TRANSCENDENTAL = 1 << 4,
     RETURNS_OLD = 1 << 5,
-    FROM_HOST = 1 << 6, /* goes past the caches */
+    FROM_HOST = 1 << 6,        /* goes past the caches */
+    NEEDS_SCOPE_BITS = 1 << 7, /* is for only the processors that have them */
+    LACKS_SCOPE_BITS = 1 << 8, /* and for only the others */
 } gcn_flag;
 
 /* Name, mnemonic, format, opcode, operands and flags. The operands are the result, a colon, and the
- * size in bytes of each source. The result is s or v for a scalar or a vector register, a capital
- * for a pair, or - for none. */
+ * size in bytes of each source, with x for sixteen. The result is s or v for a scalar or a vector
+ * register, a capital for a pair, or - for none. */
 #define GCN_INSTRUCTIONS(X)                                                                        \
     X(S_MOV_B32, "s_mov_b32", SOP1, 0x000, "s:4", 0)                                               \
     X(S_MOV_B64, "s_mov_b64", SOP1, 0x001, "S:8", 0)                                               \
@@ -86,6 +89,8 @@ typedef enum gcn_flag {
     X(V_LSHRREV_B32, "v_lshrrev_b32_e64", VOP3, 0x110, "v:44", 0)                                  \
     X(V_ASHRREV_I32, "v_ashrrev_i32_e64", VOP3, 0x111, "v:44", 0)                                  \
     X(V_BCNT_U32_B32, "v_bcnt_u32_b32", VOP3, 0x28b, "v:44", 0)                                    \
+    X(V_MBCNT_LO_U32_B32, "v_mbcnt_lo_u32_b32", VOP3, 0x28c, "v:44", 0)                            \
+    X(V_MBCNT_HI_U32_B32, "v_mbcnt_hi_u32_b32", VOP3, 0x28d, "v:44", 0)                            \
     X(V_ADD_F32, "v_add_f32_e64", VOP3, 0x101, "v:44", 0)                                          \
     X(V_MUL_F32, "v_mul_f32_e64", VOP3, 0x105, "v:44", 0)                                          \
     X(V_ADD_CO_U32, "v_add_co_u32_e64", VOP3, 0x119, "v:44", WRITES_VCC)                           \
@@ -135,6 +140,9 @@ typedef enum gcn_flag {
     X(V_CMP_LT_F64, "v_cmp_lt_f64_e64", VOP3, 0x061, "S:88", 0)                                    \
     X(V_CMP_LE_F32, "v_cmp_le_f32_e64", VOP3, 0x043, "S:44", 0)                                    \
     X(V_CMP_LE_F64, "v_cmp_le_f64_e64", VOP3, 0x063, "S:88", 0)                                    \
+    X(BUFFER_WBINVL1_VOL, "buffer_wbinvl1_vol", CACHE, 0x03f, "-:", LACKS_SCOPE_BITS)              \
+    X(BUFFER_WBL2, "buffer_wbl2", CACHE, 0x028, "-:", NEEDS_SCOPE_BITS)                            \
+    X(BUFFER_INV, "buffer_inv", CACHE, 0x029, "-:", NEEDS_SCOPE_BITS)                              \
     X(GLOBAL_LOAD_SBYTE, "global_load_sbyte", GLOBAL, 0x011, "v:8", 0)                             \
     X(GLOBAL_LOAD_USHORT, "global_load_ushort", GLOBAL, 0x012, "v:8", 0)                           \
     X(GLOBAL_LOAD_SSHORT, "global_load_sshort", GLOBAL, 0x013, "v:8", 0)                           \
@@ -145,6 +153,11 @@ typedef enum gcn_flag {
     X(GLOBAL_STORE_DWORD, "global_store_dword", GLOBAL, 0x01c, "-:84", 0)                          \
     X(GLOBAL_STORE_DWORDX2, "global_store_dwordx2", GLOBAL, 0x01d, "-:88", 0)                      \
     X(GLOBAL_ATOMIC_ADD, "global_atomic_add", GLOBAL, 0x042, "v:84", RETURNS_OLD)                  \
+    X(GLOBAL_ATOMIC_ADD_X2, "global_atomic_add_x2", GLOBAL, 0x062, "V:88", RETURNS_OLD)            \
+    X(GLOBAL_ATOMIC_SWAP, "global_atomic_swap", GLOBAL, 0x040, "v:84", RETURNS_OLD)                \
+    X(GLOBAL_ATOMIC_SWAP_X2, "global_atomic_swap_x2", GLOBAL, 0x060, "V:88", RETURNS_OLD)          \
+    X(GLOBAL_ATOMIC_CMPSWAP, "global_atomic_cmpswap", GLOBAL, 0x041, "v:88", RETURNS_OLD)          \
+    X(GLOBAL_ATOMIC_CMPSWAP_X2, "global_atomic_cmpswap_x2", GLOBAL, 0x061, "V:8x", RETURNS_OLD)    \
     X(GLOBAL_LOAD_FROM_HOST, "global_load_dword", GLOBAL, 0x014, "v:8", FROM_HOST)                 \
     X(SCRATCH_LOAD_DWORD, "scratch_load_dword", SCRATCH, 0x014, "v:4", 0)                          \
     X(SCRATCH_LOAD_DWORDX2, "scratch_load_dwordx2", SCRATCH, 0x015, "V:4", 0)                      \
@@ -167,6 +180,8 @@ typedef enum gcn_opcode {
     GCN_SUBTRACT_PAIRS,
     GCN_SCALAR_ADDRESS, /* a pair plus an index << `scale`; signed if `condition` is set */
     GCN_RECORD_VALUE,   /* a store whose value may be anywhere */
+    GCN_FENCE,          /* of the fence_kind in `immediate` */
+    GCN_COPY,           /* which, unlike a move, no use can get ahead of */
     GCN_LABEL,          /* only in finished code */
 } gcn_opcode;
 
@@ -185,12 +200,13 @@ static inline unsigned source_count(const gcn_form *form) {
 }
 
 static inline bool is_wide_source(const gcn_form *form, unsigned source) {
-    return form->operands[2 + source] == '8';
+    return form->operands[2 + source] != '4';
 }
 
 /* A machine instruction's first three uses are its sources. A 32-bit source that is given a pair
  * takes the low half, and a vector instruction whose `bytes` are eight runs once for each half.
- * `immediate` has these bits for each source, shifted left by its position. */
+ * A load or a store whose `condition` is set has the scope of the device. `immediate` has these
+ * bits for each source, shifted left by its position. */
 enum {
     TAKES_HIGH_HALF = 1 << 0,
     IS_NEGATED = 1 << 3,

@@ -27,6 +27,7 @@ typedef struct gcn_instruction {
     int32_t offset; /* of an address; the label of a branch or GCN_LABEL; the immediate of s_nop */
     uint8_t vector_count; /* what an s_waitcnt lets remain, or NO_WAIT */
     uint8_t scalar_count;
+    bool is_device_wide; /* a load, a store or a cache's upkeep that other compute units must see */
 } gcn_instruction;
 
 enum {

@@ -34,6 +34,17 @@ static void select_exit(gcn_selector *self, const ir_node *node) {
     emit_effect(&self->emitter, exit);
 }
 
+/* A value of its own, so that the reads of its header stay behind it. */
+static value_id select_reference(gcn_selector *self, const ir_node *node) {
+    source bits = is_uniform(node) ? scalar_of(self, input(node, 0))
+                                   : in_vector(self, lanes_of(self, input(node, 0)));
+    machine_instruction copy = {.opcode = GCN_COPY,
+                                .uses = {bits.value},
+                                .flags = INSTRUCTION_TWO_ADDRESS,
+                                .memory_uses = 1};
+    return emit_value(&self->emitter, is_uniform(node) ? BANK_SCALAR : BANK_VECTOR, copy);
+}
+
 static void select_node(gcn_selector *self, const ir_node *node) {
     switch (node->operation) {
     case IR_PHI:
@@ -48,6 +59,18 @@ static void select_node(gcn_selector *self, const ir_node *node) {
         break;
     case IR_STORE:
         select_gcn_store(self, node);
+        break;
+    case IR_ATOMIC_ADD:
+    case IR_ATOMIC_SWAP:
+    case IR_ATOMIC_COMPARE:
+        self->values[node->id] = select_gcn_atomic(self, node);
+        break;
+    case IR_FENCE:
+        emit_effect(&self->emitter, (machine_instruction){.opcode = GCN_FENCE,
+                                                          .immediate = (int32_t)node->immediate});
+        break;
+    case IR_REFERENCE:
+        self->values[node->id] = select_reference(self, node);
         break;
     case IR_RECORD:
         select_gcn_record(self, node);
@@ -66,6 +89,7 @@ void amdgcn_select(const ir_function *linear, machine_function *function, site_t
         .emitter = machine_emitter_make(function, linear),
         .sites = sites,
         .stored = stored_arrays(linear, linear->blocks.items[0], vector_last(&linear->blocks)),
+        .allocates = linear->allocates,
         .values = arena_array(function->memory, value_id, linear->node_count),
         .constants = {function->memory, .key_size = sizeof(gcn_constant)},
     };

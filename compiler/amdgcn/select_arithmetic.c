@@ -85,7 +85,7 @@ static source choose_scalar(gcn_selector *self, const ir_node *node) {
 static source select_word(gcn_selector *self, const ir_node *node) {
     source first = scalar_of(self, input(node, 0));
     const ir_node *last = vector_last(&node->inputs);
-    if (node->operation == IR_FIRST_LANE ||
+    if (node->operation == IR_FIRST_LANE || node->operation == IR_ADDRESS ||
         (node->operation == IR_ADD && last->operation == IR_LANE)) {
         return first;
     }
@@ -168,7 +168,7 @@ static source near_root_of_double(gcn_selector *self, source square) {
     return fused(self, TYPE_F64, fused(self, TYPE_F64, negated(root), root, square), slope, root);
 }
 
-static source multiply_longs(gcn_selector *self, source left, source right) {
+source multiply_longs(gcn_selector *self, source left, source right) {
     source low = vector3(self, V_MAD_U64_U32, left, right, constant_bits(self, true, 0));
     source cross = vector2(self, V_MUL_LO_U32, high_half(left), right);
     cross = vector2(self, V_ADD_U32, cross, vector2(self, V_MUL_LO_U32, left, high_half(right)));
@@ -225,6 +225,7 @@ static source compose(gcn_selector *self, const ir_node *node) {
     case IR_TRUNCATE:
         return convert(self, type, input(node, 0)->type, left);
     case IR_BITCAST:
+    case IR_ADDRESS:
         return left;
     case IR_SELECT:
         return bitwise(self, V_CNDMASK_B32, wide, lanes_of(self, input(node, 2)), right, left);

@@ -1,4 +1,4 @@
-/* Loads, stores and deopt records. */
+/* Loads, stores, atomics and deopt records. */
 #include "compiler/amdgcn/launch.h"
 #include "compiler/amdgcn/selector.h"
 #include "compiler/machine/access.h"
@@ -42,13 +42,25 @@ static machine_instruction at_lanes(gcn_selector *self, const element_access *el
                                  .offset = element->offset};
 }
 
+static bool may_be_new(const gcn_selector *self, const element_access *element) {
+    return self->allocates && element->array->operation != IR_ARGUMENT;
+}
+
 /* The scalar cache does not see the kernel's stores, and reads only whole words. */
+static bool suits_scalar_cache(const gcn_selector *self, const element_access *element,
+                               const ir_node *node) {
+    return is_uniform(node) && element->shift >= 2 && !may_be_new(self, element) &&
+           !(node->access & ACCESS_IS_VOLATILE) &&
+           (node->operation != IR_LOAD || !array_set_may_hold(&self->stored, node));
+}
+
+/* A reference that came by a data race must still lead to its true class and length, though this
+ * compute unit may have cached their line before they were written. */
 value_id select_gcn_load(gcn_selector *self, const ir_node *node) {
     static const gcn_opcode by_size[] = {GLOBAL_LOAD_SBYTE, GLOBAL_LOAD_SSHORT, GLOBAL_LOAD_DWORD,
                                          GLOBAL_LOAD_DWORDX2};
     element_access element = describe_access(node, MAX_MEMORY_OFFSET);
-    if (is_uniform(node) && element.shift >= 2 &&
-        (node->operation != IR_LOAD || !array_set_may_hold(&self->stored, node))) {
+    if (suits_scalar_cache(self, &element, node)) {
         source address = object_address(self, element.array);
         if (element.index) {
             address =
@@ -65,6 +77,8 @@ value_id select_gcn_load(gcn_selector *self, const ir_node *node) {
                  element.class_id == HEAP_CHAR_ARRAY ? GLOBAL_LOAD_USHORT : by_size[element.shift]);
     load.uses[USE_MASK] = is_uniform(node) ? 0 : mask_of(self, element.mask);
     load.flags |= INSTRUCTION_EARLY_CLOBBER;
+    load.condition = (node->access & ACCESS_IS_VOLATILE) ||
+                     (node->operation != IR_LOAD && may_be_new(self, &element));
     return emit_result(self, load).value;
 }
 
@@ -75,7 +89,77 @@ void select_gcn_store(gcn_selector *self, const ir_node *node) {
     machine_instruction store = at_lanes(self, &element, by_size[element.shift]);
     store.uses[1] = in_vector(self, lanes_of(self, input(node, ELEMENT_VALUE))).value;
     store.uses[USE_MASK] = mask_of(self, element.mask);
+    store.condition = (node->access & ACCESS_IS_VOLATILE) != 0;
     emit_effect(&self->emitter, store);
+}
+
+static machine_instruction atomic_at(gcn_selector *self, const element_access *element,
+                                     ir_operation operation, source value, value_id mask) {
+    static const gcn_opcode opcodes[IR_OPERATION_COUNT][2] = {
+        [IR_ATOMIC_ADD] = {GLOBAL_ATOMIC_ADD, GLOBAL_ATOMIC_ADD_X2},
+        [IR_ATOMIC_SWAP] = {GLOBAL_ATOMIC_SWAP, GLOBAL_ATOMIC_SWAP_X2},
+        [IR_ATOMIC_COMPARE] = {GLOBAL_ATOMIC_CMPSWAP, GLOBAL_ATOMIC_CMPSWAP_X2},
+    };
+    machine_instruction atomic = at_lanes(self, element, opcodes[operation][element->shift == 3]);
+    atomic.uses[1] = in_vector(self, value).value;
+    atomic.uses[USE_MASK] = mask;
+    atomic.flags |= INSTRUCTION_EARLY_CLOBBER | INSTRUCTION_HAS_EFFECT;
+    return atomic;
+}
+
+static source count_lanes(gcn_selector *self, gcn_opcode low, gcn_opcode high, source mask) {
+    return vector2(self, high, high_half(mask),
+                   vector2(self, low, mask, constant_bits(self, false, 0)));
+}
+
+static source times(gcn_selector *self, bool wide, source value, source count) {
+    return wide
+               ? multiply_longs(self, value,
+                                pair_sequence(self, GCN_PAIR, count, constant_bits(self, false, 0)))
+               : vector2(self, V_MUL_LO_U32, value, count);
+}
+
+static source in_lane_zero(gcn_selector *self, source word) {
+    return vector2(self, V_READFIRSTLANE_B32, word, NO_SOURCE);
+}
+
+/* Where all lanes add one term to one element, lane zero adds their total. Each then finds what it
+ * would have seen from the number of active lanes below it. */
+static source add_total(gcn_selector *self, const element_access *element, const ir_node *node) {
+    bool wide = type_is_wide(node->type);
+    source term = lanes_of(self, input(node, ELEMENT_VALUE));
+    source mask = element->mask ? lanes_of(self, element->mask) : constant_bits(self, true, -1);
+    source total = times(self, wide, term, count_lanes(self, V_BCNT_U32_B32, V_BCNT_U32_B32, mask));
+    source earlier =
+        times(self, wide, term, count_lanes(self, V_MBCNT_LO_U32_B32, V_MBCNT_HI_U32_B32, mask));
+    source old = emit_result(
+        self, atomic_at(self, element, IR_ATOMIC_ADD, total, constant_bits(self, true, 1).value));
+    source first = in_lane_zero(self, old);
+    source zero = constant_bits(self, wide, 0);
+    if (!wide) {
+        return vector3(self, V_CNDMASK_B32, zero, vector2(self, V_ADD_U32, first, earlier), mask);
+    }
+    first = pair_sequence(self, GCN_PAIR, first, in_lane_zero(self, high_half(old)));
+    return both_halves(self, V_CNDMASK_B32, zero,
+                       pair_sequence(self, GCN_ADD_PAIRS, first, earlier), mask);
+}
+
+value_id select_gcn_atomic(gcn_selector *self, const ir_node *node) {
+    element_access element = describe_access(node, MAX_MEMORY_OFFSET);
+    const ir_node *value = input(node, ELEMENT_VALUE);
+    if (node->operation == IR_ATOMIC_ADD && is_uniform(element.array) &&
+        is_uniform(input(node, ELEMENT_INDEX)) && is_uniform(value)) {
+        return add_total(self, &element, node).value;
+    }
+    source lanes = lanes_of(self, value);
+    machine_instruction atomic =
+        atomic_at(self, &element, node->operation, lanes, mask_of(self, element.mask));
+    if (node->operation == IR_ATOMIC_COMPARE) {
+        atomic.uses[2] = in_vector(self, lanes_of(self, input(node, ELEMENT_EXPECTED))).value;
+        atomic.memory_uses = 1 << 1 | 1 << 2; /* both are copied to the scratch registers */
+        self->emitter.function->banks[BANK_VECTOR_PAIR].reserved |= type_is_wide(node->type);
+    }
+    return emit_result(self, atomic).value;
 }
 
 typedef struct record_writer {

@@ -10,6 +10,7 @@ typedef struct gcn_selector {
     machine_emitter emitter;
     site_table *sites;
     array_set stored;
+    bool allocates;
     value_id *values; /* by node id: lane zero's if strided; none for a test that each user makes */
     table constants;
 } gcn_selector;
@@ -69,8 +70,11 @@ source emit_result(gcn_selector *self, machine_instruction instruction);
 /* Sets SCC from a uniform bool, and returns the value of SCC that means true. */
 bool test_in_scc(gcn_selector *self, const ir_node *node);
 
+source multiply_longs(gcn_selector *self, source left, source right);
+
 /* Each selects a node of its kind. */
 value_id select_arithmetic(gcn_selector *self, const ir_node *node);
 value_id select_gcn_load(gcn_selector *self, const ir_node *node);
 void select_gcn_store(gcn_selector *self, const ir_node *node);
+value_id select_gcn_atomic(gcn_selector *self, const ir_node *node);
 void select_gcn_record(gcn_selector *self, const ir_node *record);

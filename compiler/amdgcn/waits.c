@@ -51,6 +51,9 @@ void insert_waits(gcn_program *program) {
     for_each (instruction, &source.instructions) {
         const gcn_form *form =
             instruction->opcode == GCN_LABEL ? NULL : &gcn_forms[instruction->opcode];
+        if (instruction->opcode == S_WAITCNT) { /* a fence's, for everything */
+            scoreboard_expire(loads, 0, REGISTER_LIMIT, 0);
+        }
         if (branches_backward(loads, instruction) ||
             (!form && program->is_loop_head.items[instruction->offset])) {
             wait_for_all(program, loads);

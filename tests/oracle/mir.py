@@ -18,7 +18,7 @@ SCALAR_REGISTERS = 102
 
 # The first pattern that matches an opcode's start decides.
 _RESULT_COUNTS = (
-    (r"S_(NOP|WAITCNT|ENDPGM|SETPC|CMP|BITCMP|BRANCH|CBRANCH)", 0),
+    (r"S_(NOP|WAITCNT|ENDPGM|SETPC|CMP|BITCMP|BRANCH|CBRANCH)|BUFFER_", 0),
     (r"(GLOBAL|SCRATCH)_STORE|GLOBAL_ATOMIC(?!.*_RTN)|V_CMP_.*_e32", 0),
     (r"V_(ADD_CO|SUB_CO|SUBREV_CO|ADDC|SUBB|SUBBREV)_U32_e64|V_DIV_SCALE|V_MAD_[IU]64", 2),
     (r"", 1),
@@ -33,7 +33,7 @@ _IMPLICIT_OPERANDS = (
     (r"V_(CMP_\w+|(ADD_CO|SUB_CO|SUBREV_CO|ADDC|SUBB|SUBBREV)_U32)_e32", "implicit-def $vcc"),
     (r"V_(CNDMASK_B32|(ADDC|SUBB|SUBBREV)_U32)_e32|V_DIV_FMAS|S_CBRANCH_VCC", "implicit $vcc"),
     (r"V_(?!READLANE|WRITELANE)", "implicit $mode, implicit $exec"),
-    (r"GLOBAL_|SCRATCH_|S_CBRANCH_EXEC", "implicit $exec"),
+    (r"BUFFER_|GLOBAL_|SCRATCH_|S_CBRANCH_EXEC", "implicit $exec"),
     (r"SCRATCH_", "implicit $flat_scr"),
 )
 

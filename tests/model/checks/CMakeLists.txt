@@ -16,13 +16,21 @@ foreach(processor gfx90a gfx942)
       DEPENDS kernels/${source} functions.h)
     list(APPEND code_objects ${name}.${processor}.co)
   endforeach()
+  add_custom_command(OUTPUT order_accesses.${processor}.txt
+    COMMAND ${llvm}/bin/llvm-objdump --disassemble-symbols=order_accesses compiled.${processor}.co
+      > order_accesses.${processor}.txt
+    DEPENDS compiled.${processor}.co)
+  list(APPEND code_objects order_accesses.${processor}.txt)
 endforeach()
 
-add_executable(test_model client.c machine.c results.c rules.c ${code_objects})
+add_library(model_client STATIC client.c)
+target_compile_definitions(model_client PUBLIC KERNEL_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
+target_link_libraries(model_client PUBLIC PkgConfig::CRITERION hsa-runtime64)
+add_dependencies(model_client gpujit_model)
+
+add_executable(test_model machine.c ordering.c results.c rules.c ${code_objects})
 set_target_properties(test_model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
-target_compile_definitions(test_model PRIVATE KERNEL_FOLDER="${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(test_model PRIVATE PkgConfig::CRITERION hsa-runtime64 m)
-add_dependencies(test_model gpujit_model)
+target_link_libraries(test_model PRIVATE model_client gpujit_compiler)
 
 add_test(NAME model COMMAND test_model)
 set_tests_properties(model PROPERTIES

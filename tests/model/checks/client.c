@@ -147,7 +147,7 @@ void *on_device(const void *contents, size_t bytes) {
     return address;
 }
 
-void submit(const char *kernel, uint32_t width, uint32_t height, void *out, const void *in) {
+void submit_with(const char *kernel, uint32_t width, uint32_t height, void *arguments) {
     char name[128];
     hsa_executable_symbol_t symbol;
     snprintf(name, sizeof name, "%s.kd", kernel);
@@ -165,7 +165,7 @@ void submit(const char *kernel, uint32_t width, uint32_t height, void *out, cons
         .grid_size_x = width,
         .grid_size_y = height,
         .grid_size_z = 1,
-        .kernarg_address = (void *)client.arguments,
+        .kernarg_address = arguments,
         .completion_signal = client.completion,
     };
     CHECK(hsa_executable_symbol_get_info(symbol, HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_OBJECT,
@@ -173,11 +173,15 @@ void submit(const char *kernel, uint32_t width, uint32_t height, void *out, cons
     CHECK(hsa_executable_symbol_get_info(symbol,
                                          HSA_EXECUTABLE_SYMBOL_INFO_KERNEL_PRIVATE_SEGMENT_SIZE,
                                          &packet->private_segment_size));
-    client.arguments[0] = out;
-    client.arguments[1] = in;
     hsa_signal_store_relaxed(client.completion, 1);
     __atomic_store_n(&packet->header, HSA_PACKET_TYPE_KERNEL_DISPATCH, __ATOMIC_RELEASE);
     hsa_signal_store_screlease(client.queue->doorbell_signal, (hsa_signal_value_t)index);
+}
+
+void submit(const char *kernel, uint32_t width, uint32_t height, void *out, const void *in) {
+    client.arguments[0] = out;
+    client.arguments[1] = in;
+    submit_with(kernel, width, height, (void *)client.arguments);
 }
 
 run_outcome await_run(uint32_t milliseconds) {

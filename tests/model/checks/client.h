@@ -40,6 +40,7 @@ void *on_device(const void *contents, size_t bytes);
 void copy(void *to, const void *from, size_t bytes);
 
 /* In workgroups of 64 by 1. */
+void submit_with(const char *kernel, uint32_t width, uint32_t height, void *arguments);
 void submit(const char *kernel, uint32_t width, uint32_t height, void *out, const void *in);
 run_outcome await_run(uint32_t milliseconds);
 run_outcome run(const char *kernel, uint32_t width, void *out, const void *in);

@@ -157,6 +157,34 @@ static void check_atomics(void) {
     }
 }
 
+static uint64_t element_at(const uint8_t *elements, size_t bytes, size_t index) {
+    uint64_t value = 0;
+    memcpy(&value, elements + index * bytes, bytes);
+    return value;
+}
+
+/* The model takes the lanes in order. */
+static void check_updates(const char *kernel, size_t bytes) {
+    const uint64_t all = UINT64_MAX >> (64 - 8 * bytes);
+    uint8_t *shared = host_memory(3 * bytes, true);
+    uint8_t *found = host_memory(3 * bytes * WAVE, true);
+    cr_assert_eq(run(kernel, WAVE, found, shared), RUN_FINISHED);
+    for (uint64_t turn = 0; turn <= WAVE; turn++) {
+        const uint8_t *before = turn < WAVE ? found + 3 * bytes * turn : shared;
+        cr_assert_eq(element_at(before, bytes, 0), turn * 0x180000001 & all);
+        cr_assert_eq(element_at(before, bytes, 1), turn * 0x100000001 & all);
+        cr_assert_eq(element_at(before, bytes, 2), turn ? 0x100000001 & all : 0);
+    }
+}
+
+static void check_ordered_accesses(void) {
+    uint32_t *in = host_memory(sizeof *in * WAVE, true);
+    uint32_t *out = host_memory(sizeof *out * WAVE, true);
+    in[3] = 5;
+    cr_assert_eq(run("order_accesses", WAVE, out, in), RUN_FINISHED);
+    cr_assert(in[3] == 5 && out[3] == 7);
+}
+
 static void check_lanes(void) {
     int32_t *in = host_memory(sizeof *in * WAVE, true);
     int32_t *out = host_memory(sizeof *out * WAVE, true);
@@ -202,13 +230,15 @@ TEST_BOTH(results, match_the_host_and_use_all_that_we_emit) {
     }
     check_sizes();
     check_atomics();
+    check_updates("update_words", sizeof(uint32_t));
+    check_updates("update_pairs", sizeof(uint64_t));
+    check_ordered_accesses();
     check_lanes();
 
-#define MNEMONIC(name, mnemonic, ...) mnemonic,
-    const char *emitted[] = {GCN_INSTRUCTIONS(MNEMONIC)};
-    for (size_t i = 0; i < COUNT(emitted); i++) {
-        cr_expect_gt(count_of(counts, emitted[i]), 0, "none of clang's kernels ran %s on %s",
-                     emitted[i], processor);
+    unsigned for_others = strcmp(processor, "gfx942") == 0 ? LACKS_SCOPE_BITS : NEEDS_SCOPE_BITS;
+    for (const gcn_form *form = gcn_forms + 1; form < gcn_forms + GCN_INSTRUCTION_COUNT; form++) {
+        cr_expect((form->flags & for_others) || count_of(counts, form->mnemonic) > 0,
+                  "none of clang's kernels ran %s on %s", form->mnemonic, processor);
     }
 }
 

@@ -26,9 +26,11 @@ static void append_operation(text *out, const operation_info *info, uint32_t *nu
     text_append(out, "    ");
     if (result != 'v') {
         const char *type = strchr("TNFe", result) ? "f32" : result == 'b' ? "bool" : "i32";
+        type = result == 'r' ? "ref" : type;
         text_append(out, "v%u = %s ", (*number)++, type);
     }
     text_append(out, "%s%s", info->name, info->flags & HAS_ARRAY ? " F" : "");
+    text_append(out, "%s", info->flags & IS_NUMBERED ? " 3" : "");
     for (const char *letter = info->signature + 2; *letter; letter++) {
         text_append(out, letter[-1] == ':' ? " %s" : ", %s", operand_for(*letter));
     }
@@ -75,6 +77,20 @@ Test(ir_text, keeps_every_operation) {
     for (ir_operation operation = 0; operation < IR_OPERATION_COUNT; operation++) {
         cr_expect(seen[operation], "the text lacks %s", ir_operations[operation].name);
     }
+}
+
+Test(ir_text, keeps_what_an_access_is_to) {
+    const ir_function *function =
+        expect_round_trip("arguments ref\n"
+                          "allocates\n"
+                          "b0:\n"
+                          "    v0 = ref load L volatile #7 argument0, 1, true\n"
+                          "    store I private v0, -4, true, 12\n"
+                          "    return\n");
+    ir_node *const *nodes = function->blocks.items[0]->nodes.items;
+    cr_expect(function->allocates);
+    cr_expect(nodes[0]->access == ACCESS_IS_VOLATILE && nodes[0]->subject == 7);
+    cr_expect(nodes[1]->access == ACCESS_IS_PRIVATE && nodes[1]->subject == 0);
 }
 
 Test(ir_text, keeps_sites) {

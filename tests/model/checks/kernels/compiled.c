@@ -34,6 +34,33 @@ KERNEL take_tickets(GLOBAL uint32_t *out, GLOBAL uint32_t *counter) {
     out[__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)] = ITEM;
 }
 
+/* Each item adds to element 0, swaps its number into element 1, and tries to claim element 2 for
+ * itself. It gives back the three values that it found. */
+#define DEFINE_UPDATES(name, type)                                                                 \
+    KERNEL name(GLOBAL type *out, GLOBAL type *shared) {                                           \
+        type own = (type)0x100000001 * (ITEM + 1);                                                 \
+        type expected = 0;                                                                         \
+        out[3 * ITEM] = __atomic_fetch_add(shared, (type)0x180000001, __ATOMIC_RELAXED);           \
+        out[3 * ITEM + 1] = __atomic_exchange_n(shared + 1, own, __ATOMIC_RELAXED);                \
+        __atomic_compare_exchange_n(shared + 2, &expected, own, 0, __ATOMIC_RELAXED,               \
+                                    __ATOMIC_RELAXED);                                             \
+        out[3 * ITEM + 2] = expected;                                                              \
+    }
+DEFINE_UPDATES(update_words, uint32_t)
+DEFINE_UPDATES(update_pairs, uint64_t)
+
+/* Every kind of fence and of access that has the device's scope. ordering.c has it as our IR. */
+KERNEL order_accesses(GLOBAL uint32_t *out, GLOBAL uint32_t *in) {
+    uint32_t value = __scoped_atomic_load_n(in + ITEM, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "agent");
+    out[ITEM] = value;
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "agent");
+    __scoped_atomic_store_n(in + ITEM, 7, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+    __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+    out[ITEM] =
+        __scoped_atomic_exchange_n(in + ITEM, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE);
+}
+
 int write_lane(int value, int lane, int old) __asm("llvm.amdgcn.writelane.i32");
 
 KERNEL cross_lanes(GLOBAL int32_t *out, GLOBAL const int32_t *in) {
