@@ -209,9 +209,9 @@ static void enter_block(spiller *self, uint32_t index) {
     }
 }
 
-static bool uses_value(const machine_instruction *instruction, value_id value) {
+static bool needs_in_register(const machine_instruction *instruction, value_id value) {
     for (int i = 0; i < MAX_USES; i++) {
-        if (instruction->uses[i] == value) {
+        if (instruction->uses[i] == value && !(instruction->memory_uses >> i & 1)) {
             return true;
         }
     }
@@ -228,7 +228,8 @@ static void make_room(spiller *self, const machine_instruction *user, uint32_t p
     for_each (member, &self->current) {
         uint64_t distance = self->live.next[member->value] - position;
         distance = is_constant_value(self, member->value) ? 2 * distance + 2 : distance;
-        if ((!user || !uses_value(user, member->value)) && (!victim || distance > furthest)) {
+        if ((!user || !needs_in_register(user, member->value)) &&
+            (!victim || distance > furthest)) {
             victim = member;
             furthest = distance;
         }

@@ -129,9 +129,9 @@ static uint32_t greater(uint32_t left, uint32_t right) {
 
 static kernel_image measure(const target *self, machine_function *const *versions,
                             const compiled_kernel *kernel) {
-    kernel_image image = {self->details,
-                          .launch_bytes = (uint32_t)(sizeof(amdgcn_launch) +
-                                                     kernel->argument_count * sizeof(uint64_t))};
+    uint32_t arguments = kernel->argument_count + HIDDEN_ARGUMENT_COUNT;
+    kernel_image image = {self->details, .launch_bytes = (uint32_t)(sizeof(amdgcn_launch) +
+                                                                    arguments * sizeof(uint64_t))};
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         const bank_usage *usage = versions[version]->usage;
         register_map map = map_registers(versions[version]);

@@ -189,6 +189,38 @@ Test(x86, pads_with_no_ops) {
     }
 }
 
+/* In both versions together. */
+static uint32_t fences_in(const char *body) {
+    compile_request request = {
+        .target = target_find("x86-avx2"),
+        .dimensions = 1,
+        .ir_source = arena_format(test_memory(), "arguments ref:I\nb0:\n%s return\n", body),
+        .listing = LISTING_ASM,
+    };
+    compile_error error;
+    compiled_kernel *kernel = compile_kernel(&request, &error);
+    cr_assert_not_null(kernel, "%s", error.message);
+    assemble_listing(kernel->listing);
+    uint32_t count = 0;
+    for (const char *at = kernel->listing; (at = strstr(at, "lock xadd dword ptr [rsp")); at++) {
+        count++;
+    }
+    compiled_kernel_free(kernel);
+    return count;
+}
+
+Test(x86, fences_only_a_store_from_a_load) {
+#define STORE "store I volatile argument0, 0, true, 1\n"
+#define LOAD "v0 = i32 load I volatile argument0, 1, true\n store I argument0, 2, true, v0\n"
+#define SWAP "v1 = i32 atomic_swap I argument0, 3, true, 1\n"
+    cr_expect_eq(fences_in(STORE "fence 3\n" LOAD), 2);
+    cr_expect_eq(fences_in(SWAP STORE "fence 3\n" LOAD), 2);
+    cr_expect_eq(fences_in(STORE "fence 3\n" LOAD SWAP), 2);
+    cr_expect_eq(fences_in(STORE "fence 1\n fence 2\n" LOAD), 0);
+    cr_expect_eq(fences_in(STORE SWAP "fence 3\n" LOAD), 0);
+    cr_expect_eq(fences_in(STORE "fence 3\n" SWAP LOAD), 0);
+}
+
 Test(x86, a_whole_listing_assembles) {
     compile_request request = {
         .target = target_find("x86-avx2"),
