@@ -14,6 +14,9 @@
 const class_file *spin_call_site(arena *memory, const class_file *owner, const class_constant *site,
                                  const char *name);
 
+/* The class's invokedynamic constant, or NULL unless it has exactly one. */
+const class_constant *only_call_site(const class_file *file);
+
 /* Whether the canonical constructor of this record can be run again, on the values of its fields,
  * to give an equal record and have no other effect: it assigns each parameter unchanged, and
  * whether it throws depends on nothing that can change. */
