@@ -8,8 +8,9 @@ public interface Deopt {
     long workItem();
 
     /**
-     * Returns {@code null_check}, {@code bounds_check}, {@code zero_divisor}, {@code cast_check}, {@code throw},
-     * {@code call} or {@code unsupported}. Later versions may add reasons.
+     * Returns {@code null_check}, {@code bounds_check}, {@code zero_divisor}, {@code cast_check}, {@code store_check},
+     * {@code negative_size}, {@code heap_full}, {@code stack_overflow}, {@code monitor}, {@code throw}, {@code call} or
+     * {@code unsupported}. Later versions may add reasons.
      */
     String reason();
 
@@ -28,7 +29,7 @@ public interface Deopt {
     /**
      * The state of one method. Its locals and its stack have an entry for each JVM word: an {@code Integer},
      * {@code Long}, {@code Float}, {@code Double} or reference, or null for a word that is never read again and for
-     * the second word of a {@code long} or {@code double}.
+     * the second word of a {@code long} or {@code double}. An object that awaits its constructor has a stand-in.
      */
     interface Frame {
         /** Returns the name of the method's class, as {@link Class#getName} gives it. */

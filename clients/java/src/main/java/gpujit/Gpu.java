@@ -4,6 +4,10 @@ import gpujit.internal.Client;
 import gpujit.internal.Settings;
 import gpujit.internal.heap.KeptArray;
 import gpujit.internal.kernel.Job;
+import gpujit.internal.wrapper.KeyedSum;
+import gpujit.internal.wrapper.ListLoop;
+import gpujit.internal.wrapper.Operators;
+import gpujit.internal.wrapper.Reduction;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,6 +67,134 @@ public final class Gpu implements AutoCloseable {
     }
 
     /**
+     * Like {@link #forEach(int, Kernel)}, with a work item for each element that the list has now. Item i is element i.
+     */
+    public <T> Report forEach(List<T> list, ElementKernel<? super T> kernel) {
+        return ListLoop.run(client, Objects.requireNonNull(list, "list"), Objects.requireNonNull(kernel, "kernel"));
+    }
+
+    /**
+     * Combines the terms 0 to {@code count - 1} with an associative operator, and returns {@code identity} if there are
+     * none.
+     *
+     * <p>The order depends on the index alone, so every run on every device gives the same bits. While more than 256
+     * values are left, each run of 256 consecutive ones, and any shorter last run, is replaced by its fold from left to
+     * right. The remaining ones are folded in the same way, starting from {@code identity}.
+     *
+     * <p>Term i is work item i, as {@link #forEach(int, Kernel)} describes. An exception of the operator is thrown only
+     * if no term throws. {@link #lastReport} describes the whole reduction.
+     */
+    public long reduceLong(int count, long identity, LongTerm term, LongOperator operator) {
+        return Reduction.ofLongs(client, size("count", count), identity, Objects.requireNonNull(term, "term"),
+                Objects.requireNonNull(operator, "operator"));
+    }
+
+    /** Like {@link #reduceLong}. */
+    public int reduceInt(int count, int identity, IntTerm term, IntOperator operator) {
+        return Reduction.ofInts(client, size("count", count), identity, Objects.requireNonNull(term, "term"),
+                Objects.requireNonNull(operator, "operator"));
+    }
+
+    /** Like {@link #reduceLong}. */
+    public double reduceDouble(int count, double identity, DoubleTerm term, DoubleOperator operator) {
+        return Reduction.ofDoubles(client, size("count", count), identity, Objects.requireNonNull(term, "term"),
+                Objects.requireNonNull(operator, "operator"));
+    }
+
+    /** Returns the sum of the terms, which wraps as {@code +} does, or 0 if there are none. */
+    public int sumInt(int count, IntTerm term) {
+        return reduceInt(count, 0, term, Operators.INT_SUM);
+    }
+
+    /** Returns the least term, or {@link Integer#MAX_VALUE} if there are none. */
+    public int minInt(int count, IntTerm term) {
+        return reduceInt(count, Integer.MAX_VALUE, term, Operators.INT_MIN);
+    }
+
+    /** Returns the greatest term, or {@link Integer#MIN_VALUE} if there are none. */
+    public int maxInt(int count, IntTerm term) {
+        return reduceInt(count, Integer.MIN_VALUE, term, Operators.INT_MAX);
+    }
+
+    /** Returns the sum of the terms, which wraps as {@code +} does, or 0 if there are none. */
+    public long sumLong(int count, LongTerm term) {
+        return reduceLong(count, 0, term, Operators.LONG_SUM);
+    }
+
+    /** Returns the least term, or {@link Long#MAX_VALUE} if there are none. */
+    public long minLong(int count, LongTerm term) {
+        return reduceLong(count, Long.MAX_VALUE, term, Operators.LONG_MIN);
+    }
+
+    /** Returns the greatest term, or {@link Long#MIN_VALUE} if there are none. */
+    public long maxLong(int count, LongTerm term) {
+        return reduceLong(count, Long.MIN_VALUE, term, Operators.LONG_MAX);
+    }
+
+    /** Returns the sum of the terms in the order of {@link #reduceLong}, or 0 if there are none. */
+    public double sumDouble(int count, DoubleTerm term) {
+        return reduceDouble(count, 0, term, Operators.DOUBLE_SUM);
+    }
+
+    /** Returns the least term by {@link Math#min(double, double)}, or +infinity if there are none. */
+    public double minDouble(int count, DoubleTerm term) {
+        return reduceDouble(count, Double.POSITIVE_INFINITY, term, Operators.DOUBLE_MIN);
+    }
+
+    /** Returns the greatest term by {@link Math#max(double, double)}, or -infinity if there are none. */
+    public double maxDouble(int count, DoubleTerm term) {
+        return reduceDouble(count, Double.NEGATIVE_INFINITY, term, Operators.DOUBLE_MAX);
+    }
+
+    /**
+     * Does {@code sums[key.at(i)] += term.at(i)} for each work item, with no races: a histogram, say.
+     *
+     * <p>Every run on every device gives the same bits. The items are cut into runs of 1,024, or of four times the
+     * number of keys if that is more. For each key, a run's terms are added in order, then the runs' sums are added in
+     * order, and that total is added to {@code sums}.
+     *
+     * <p>An item that throws adds nothing, and the others are added all the same. A key that is out of range throws
+     * {@link ArrayIndexOutOfBoundsException}.
+     */
+    public Report sumDoubleByKey(int count, IntTerm key, DoubleTerm term, double[] sums) {
+        return sumDoubleByKey(count, key, 1, KeyedSum.rowOfDoubles(Objects.requireNonNull(term, "term")), sums);
+    }
+
+    /**
+     * A keyed sum with {@code width} terms for each work item, whose key is computed once. For each column it does
+     * {@code sums[key * width + column] += row.at(i, column)}. A step of k-means has a column for each coordinate, and
+     * one of ones for the count.
+     *
+     * @throws IllegalArgumentException if {@code width} is not positive, or does not divide the length of {@code sums}
+     */
+    public Report sumDoubleByKey(int count, IntTerm key, int width, DoubleRow row, double[] sums) {
+        return keyedSum(count, key, width)
+                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+    }
+
+    /** Like {@link #sumDoubleByKey(int, IntTerm, DoubleTerm, double[])}. */
+    public Report sumIntByKey(int count, IntTerm key, IntTerm term, int[] sums) {
+        return sumIntByKey(count, key, 1, KeyedSum.rowOfInts(Objects.requireNonNull(term, "term")), sums);
+    }
+
+    /** Like {@link #sumDoubleByKey(int, IntTerm, int, DoubleRow, double[])}. */
+    public Report sumIntByKey(int count, IntTerm key, int width, IntRow row, int[] sums) {
+        return keyedSum(count, key, width)
+                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+    }
+
+    /** Like {@link #sumDoubleByKey(int, IntTerm, DoubleTerm, double[])}. */
+    public Report sumLongByKey(int count, IntTerm key, LongTerm term, long[] sums) {
+        return sumLongByKey(count, key, 1, KeyedSum.rowOfLongs(Objects.requireNonNull(term, "term")), sums);
+    }
+
+    /** Like {@link #sumDoubleByKey(int, IntTerm, int, DoubleRow, double[])}. */
+    public Report sumLongByKey(int count, IntTerm key, int width, LongRow row, long[] sums) {
+        return keyedSum(count, key, width)
+                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+    }
+
+    /**
      * Keeps arrays of primitives on the device until the result is closed, so that calls need not copy them.
      *
      * @throws IllegalArgumentException if one is not an array of primitives
@@ -92,6 +224,13 @@ public final class Gpu implements AutoCloseable {
     /** For tests that end the worker. */
     long workerProcessId() {
         return client.workerProcessId();
+    }
+
+    private KeyedSum keyedSum(int count, IntTerm key, int width) {
+        if (width <= 0) {
+            throw new IllegalArgumentException("width must be positive, but is " + width);
+        }
+        return new KeyedSum(client, size("count", count), Objects.requireNonNull(key, "key"), width);
     }
 
     private static int size(String name, int value) {

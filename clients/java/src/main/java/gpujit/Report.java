@@ -23,6 +23,12 @@ public interface Report {
     /** Returns the lowest 1,000 of the work items that left the device, in rising order. */
     List<Deopt> deopts();
 
+    /**
+     * Returns why and where work items left the device, with the commonest first. It counts all of them, and also a
+     * reduction's combining steps.
+     */
+    List<DeoptSite> deoptSites();
+
     /** Returns whether the kernel's code had been compiled before. */
     boolean cacheHit();
 

@@ -11,9 +11,9 @@ import gpujit.internal.kernel.Job;
 import gpujit.internal.kernel.KernelClass;
 import gpujit.internal.rpc.Reply;
 import gpujit.internal.rpc.Response;
-import gpujit.internal.support.Unchecked;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -31,7 +31,7 @@ final class Call {
     private final CallReport report;
     /** Stays null if the kernel's method cannot be found. */
     private BoundKernel kernel;
-    private Throwable escaped;
+    private List<Throwable> escaped = List.of();
 
     Call(Client client, Job job, CallReport report) {
         this.client = client;
@@ -39,7 +39,8 @@ final class Call {
         this.report = report;
     }
 
-    void perform() {
+    /** Returns what the lowest few work items threw. */
+    List<Throwable> perform() {
         String whyJvm = client.hasDevice() ? null : "the device jvm was asked for";
         try {
             requireNotInterrupted();
@@ -57,9 +58,7 @@ final class Call {
         if (whyJvm != null) {
             runOnJvm();
         }
-        if (escaped != null) {
-            throw Unchecked.rethrow(escaped);
-        }
+        return escaped;
     }
 
     private void compileAndRun() throws Declined {
@@ -145,6 +144,7 @@ final class Call {
         arguments.image().writeBack(records::forEachFinished);
         report.addCopyTime(System.nanoTime() - start);
         report.ranOnDevice(records.count(), records.lowest());
+        records.forEachSite(report::leftAt);
     }
 
     private void runOnJvm() {
@@ -156,7 +156,7 @@ final class Call {
         }
     }
 
-    private void finish(KeptArrays.Lease lease, Supplier<Throwable> items) {
+    private void finish(KeptArrays.Lease lease, Supplier<List<Throwable>> items) {
         long start = System.nanoTime();
         escaped = items.get();
         long finished = System.nanoTime();

@@ -4,8 +4,11 @@ import gpujit.Report;
 import gpujit.internal.heap.KeptArrays;
 import gpujit.internal.heap.SnapshotPool;
 import gpujit.internal.kernel.Job;
+import gpujit.internal.passes.ScratchPool;
 import gpujit.internal.rpc.Endpoint;
 import gpujit.internal.rpc.Worker;
+import gpujit.internal.support.Escapes;
+import java.util.List;
 
 /** What stands behind a {@code Gpu}: the state that its calls share. It replaces a worker that has gone. */
 public final class Client implements AutoCloseable {
@@ -14,6 +17,7 @@ public final class Client implements AutoCloseable {
     private final Settings settings;
     private final Endpoint endpoint;
     private final SnapshotPool snapshots = new SnapshotPool();
+    private final ScratchPool scratchPool = new ScratchPool();
     private final KeptArrays kept;
     private final ThreadLocal<Report> lastReport = new ThreadLocal<>();
     private volatile Session session;
@@ -36,14 +40,34 @@ public final class Client implements AutoCloseable {
 
     /** Runs every work item. */
     public Report run(Job job) {
-        requireOpen();
-        CallReport report = new CallReport(job.workItems(), hasDevice() ? session.worker().device() : JVM);
+        CallReport report = newReport(job.workItems());
         try {
-            new Call(this, job, report).perform();
+            Escapes.throwIfAny(attempt(job, report));
             return report;
         } finally {
-            lastReport.set(report);
+            noteReport(report);
         }
+    }
+
+    /** Runs every work item, and returns what the lowest few threw. Throws only if the call itself fails. */
+    public List<Throwable> attempt(Job job, CallReport report) {
+        return new Call(this, job, report).perform();
+    }
+
+    /** Returns an empty report for a call that is about to begin. */
+    public CallReport newReport(long workItems) {
+        requireOpen();
+        return new CallReport(workItems, hasDevice() ? session.worker().device() : JVM);
+    }
+
+    /** Makes a report this thread's latest. */
+    public void noteReport(Report report) {
+        lastReport.set(report);
+    }
+
+    /** Returns the idle scratch arrays. */
+    public ScratchPool scratchPool() {
+        return scratchPool;
     }
 
     /** Returns the report of this thread's latest call, or null. */

@@ -12,8 +12,10 @@ import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjLongConsumer;
 
 /** All the deopt records of one run, checked, and left packed as they came: there may be many millions. */
 public final class DeoptRecords {
@@ -82,6 +84,24 @@ public final class DeoptRecords {
             });
         }
         return Collections.unmodifiableList(lowest);
+    }
+
+    /** Visits the lowest work item of each site, with the number of all that left there. */
+    public void forEachSite(ObjLongConsumer<Deopt> visitor) {
+        Map<Site, long[]> counts = new IdentityHashMap<>();
+        List<Map.Entry<Deopt, long[]>> examples = new ArrayList<>();
+        ClassLoader loader = kernel.method().owner().getClassLoader();
+        for (Batch batch : batches) {
+            batch.forEach((first, items, site, values) -> {
+                if (!counts.containsKey(site)) {
+                    counts.put(site, new long[1]);
+                    examples.add(Map.entry(new ReportedDeopt(first, job.x(first), job.y(first), site, values, loader),
+                            counts.get(site)));
+                }
+                counts.get(site)[0] += items;
+            });
+        }
+        examples.forEach(example -> visitor.accept(example.getKey(), example.getValue()[0]));
     }
 
     List<Batch> batches() {

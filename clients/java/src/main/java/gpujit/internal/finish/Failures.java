@@ -1,5 +1,6 @@
 package gpujit.internal.finish;
 
+import gpujit.internal.support.Escapes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -7,9 +8,6 @@ import java.util.TreeMap;
 
 /** The exceptions of the lowest few work items that have failed so far. Any thread may add to them. */
 final class Failures {
-    /** One is thrown, and the rest are attached to it. */
-    private static final int KEPT = 6;
-
     private final NavigableMap<Long, Failure> lowest = new TreeMap<>();
     private volatile long limit = Long.MAX_VALUE;
 
@@ -34,10 +32,10 @@ final class Failures {
 
     private synchronized void insert(long item, Failure failure) {
         lowest.put(item, failure);
-        if (lowest.size() > KEPT) {
+        if (lowest.size() > Escapes.KEPT) {
             lowest.pollLastEntry();
         }
-        if (lowest.size() == KEPT) {
+        if (lowest.size() == Escapes.KEPT) {
             limit = lowest.lastKey();
         }
     }

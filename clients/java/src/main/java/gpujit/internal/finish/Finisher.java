@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Runs on the JVM whatever the device left of one call, on all cores, and picks the exception to throw.
+ * Runs on the JVM whatever the device left of one call, on all cores, and keeps the lowest exceptions.
  *
  * <p>An item with no effect yet is normally a plain call of the kernel. But if it is likely to fail a check and its
  * exception might be one that the user sees, it is interpreted from its start, for the reason that
@@ -41,13 +41,13 @@ public final class Finisher {
         return Math.max(1, items / (Parallel.THREADS * BATCHES_PER_THREAD));
     }
 
-    /** Finishes the items that deoptimized, and returns what to throw, or null. */
-    public Throwable resume(DeoptRecords records) {
+    /** Finishes the items that deoptimized, and returns what the lowest few threw. */
+    public List<Throwable> resume(DeoptRecords records) {
         return finish(records.batches());
     }
 
-    /** Runs every item, and returns what to throw, or null. */
-    public Throwable runAll() {
+    /** Runs every item, and returns what the lowest few threw. */
+    public List<Throwable> runAll() {
         Site entry = kernel == null ? null : Site.entryOf(kernel);
         List<Batch> batches = new ArrayList<>();
         long size = batchItems(job.workItems());
@@ -58,7 +58,7 @@ public final class Finisher {
         return finish(batches);
     }
 
-    private Throwable finish(List<Batch> batches) {
+    private List<Throwable> finish(List<Batch> batches) {
         if (batches.size() > 1 && isInitialisingClass()) {
             batches.forEach(batch -> batch.forEach(this::finishItems));
         } else {
@@ -68,7 +68,7 @@ public final class Finisher {
         if (kernel != null) {
             HotExceptions.noteOutcome(kernel.method(), lowest.stream().map(Failures.Failure::thrown));
         }
-        return combine(lowest);
+        return lowest.stream().map(this::asSeen).toList();
     }
 
     private void finishItems(long first, long count, Site site, long[] values) {
@@ -89,19 +89,8 @@ public final class Finisher {
         }
     }
 
-    private Throwable combine(List<Failures.Failure> lowest) {
-        Throwable first = null;
-        for (Failures.Failure failure : lowest) {
-            Throwable thrown = HotExceptions.clothe(failure.thrown(), failure.site(), loader);
-            thrown = ClassFiles.owedInPlaceOf(thrown, loader);
-            if (first == null) {
-                first = thrown;
-            } else if (thrown != first && !List.of(first.getSuppressed()).contains(thrown)) {
-                // Items may share one exception object.
-                first.addSuppressed(thrown);
-            }
-        }
-        return first;
+    private Throwable asSeen(Failures.Failure failure) {
+        return ClassFiles.owedInPlaceOf(HotExceptions.clothe(failure.thrown(), failure.site(), loader), loader);
     }
 
     /** Any other thread that used the class would wait for this one, which would be waiting for it. */

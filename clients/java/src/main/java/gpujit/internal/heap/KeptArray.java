@@ -7,6 +7,8 @@ import java.util.Map;
 /** One array that stays on the device between calls. All of it is guarded by the lock of its {@link KeptArrays}. */
 public final class KeptArray {
     private final Object array;
+    /** Scratch is no other thread's business, so it is fetched whole, and has no snapshot. */
+    private final boolean isScratch;
     private final SnapshotPool snapshots;
     private SegmentPool segments;
     private Segment segment;
@@ -18,14 +20,19 @@ public final class KeptArray {
     private String whyLost;
     private boolean lossUnreported;
 
-    KeptArray(Object array, SnapshotPool snapshots) {
+    KeptArray(Object array, boolean isScratch, SnapshotPool snapshots) {
         this.array = array;
+        this.isScratch = isScratch;
         this.snapshots = snapshots;
     }
 
     /** Returns the JVM's array. */
     public Object array() {
         return array;
+    }
+
+    boolean isScratch() {
+        return isScratch;
     }
 
     long reference() {
@@ -46,7 +53,7 @@ public final class KeptArray {
 
     /** Must precede any run that may write. An array that is only ever read so needs no snapshot. */
     void expectWrites() {
-        if (!placed.hasSnapshot()) {
+        if (!isScratch && !placed.hasSnapshot()) {
             placed.takeSnapshot(snapshots);
         }
     }
@@ -59,25 +66,31 @@ public final class KeptArray {
     void send(SegmentPool pool) {
         boolean first = placed == null;
         if (first) {
-            segments = pool;
-            segment = pool.take(HeapObject.footprint(array));
-            placed = new HeapObject(array, segment, 0);
+            place(pool);
         }
         placed.store();
         ask(first ? "array.keep" : "array.send");
         forgetWrites();
     }
 
+    /** Gives the array a place on the device, with arbitrary contents. */
+    void reserve(SegmentPool pool) {
+        place(pool);
+        ask("array.keep");
+    }
+
     /** The half of a fetch that can fail, which leaves the JVM's array alone. */
     void beginFetch() {
-        if (hasUnfetchedWrites()) {
+        if (hasUnfetchedWrites() || isScratch && placed != null) {
             ask("array.fetch");
         }
     }
 
     /** The half of a fetch that writes the JVM's array. */
     void finishFetch() {
-        if (hasUnfetchedWrites()) {
+        if (isScratch && placed != null) {
+            placed.load(0, placed.length());
+        } else if (hasUnfetchedWrites()) {
             placed.load(0, filled);
             if (filled < placed.length()) {
                 placed.loadChanges();
@@ -130,6 +143,12 @@ public final class KeptArray {
         forgetWrites();
         segments.give(segment);
         placed = null;
+    }
+
+    private void place(SegmentPool pool) {
+        segments = pool;
+        segment = pool.take(HeapObject.footprint(array));
+        placed = new HeapObject(array, segment, 0);
     }
 
     private boolean hasUnfetchedWrites() {

@@ -48,7 +48,7 @@ public final class KeptArrays {
         locked(() -> {
             for (Object array : wanted) {
                 requireKeepable(array);
-                added.put(array, new KeptArray(array, snapshots));
+                added.put(array, new KeptArray(array, false, snapshots));
             }
             try {
                 if (!atHome) {
@@ -61,6 +61,23 @@ public final class KeptArrays {
             arrays.putAll(added);
         });
         return List.copyOf(added.values());
+    }
+
+    /** Keeps an array of our own, whose contents matter neither now nor once it is released. */
+    public KeptArray keepScratch(Object array) {
+        KeptArray scratch = new KeptArray(array, true, snapshots);
+        locked(() -> {
+            try {
+                if (!atHome) {
+                    scratch.reserve(segments.get());
+                }
+            } catch (GpuException failure) {
+                scratch.drop();
+                throw failure;
+            }
+            arrays.put(array, scratch);
+        });
+        return scratch;
     }
 
     /** Brings what work items have written to the JVM. */
@@ -122,7 +139,7 @@ public final class KeptArrays {
 
     private static void fetchUnlessLost(KeptArray array) {
         try {
-            if (!array.isLost()) {
+            if (!array.isLost() && !array.isScratch()) {
                 array.beginFetch();
                 array.finishFetch();
             }

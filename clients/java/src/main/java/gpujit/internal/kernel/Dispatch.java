@@ -10,12 +10,12 @@ import java.util.List;
 import org.objectweb.asm.Type;
 
 /** Selects the method that a virtual or interface call would run, by section 5.4.6 of the JVM specification. */
-final class Dispatch {
+public final class Dispatch {
     private Dispatch() {
     }
 
     /** Returns what a call of the method that {@code declarer} declares runs on an instance of {@code receiver}. */
-    static Method select(Class<?> receiver, Class<?> declarer, String name, String descriptor) throws Declined {
+    public static Method select(Class<?> receiver, Class<?> declarer, String name, String descriptor) throws Declined {
         try {
             Method resolved = declared(declarer, name, descriptor);
             Method selected = resolved == null || Modifier.isPrivate(resolved.getModifiers())

@@ -187,12 +187,15 @@ final class Activation {
         return references[--top];
     }
 
-    /** The reference that has this many words above it on the stack. */
-    Object referenceUnder(int words) {
-        return references[top - words - 1];
+    /** As {@link #pop(Type[])}, but leaves the stack as it is. */
+    Object[] peek(Type[] types) {
+        int before = top;
+        Object[] values = pop(types);
+        top = before;
+        return values;
     }
 
-    /** Pops the arguments of a call, the receiver aside, boxed as by {@link #pop}. */
+    /** Pops the operands of a call, each boxed as by {@link #pop(Type)}. */
     Object[] pop(Type[] types) {
         Object[] values = new Object[types.length];
         for (int i = values.length - 1; i >= 0; i--) {

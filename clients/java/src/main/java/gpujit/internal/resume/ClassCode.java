@@ -68,13 +68,8 @@ final class ClassCode {
         }
     }
 
-    /** Returns null if the class declares no such method. */
-    MethodCode declared(String name, String descriptor) {
-        return methods.get(new Signature(name, descriptor));
-    }
-
     MethodCode method(String name, String descriptor) {
-        MethodCode method = declared(name, descriptor);
+        MethodCode method = methods.get(new Signature(name, descriptor));
         if (method == null) {
             throw new IllegalArgumentException(
                     "Cannot resume in " + type.getName() + "." + name + descriptor + ": there is no such method");

@@ -1,7 +1,6 @@
 package gpujit.internal.resume;
 
 import java.util.Set;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodInsnNode;
 
 /**
@@ -17,13 +16,12 @@ final class Constructors {
 
     static boolean continuesChain(MethodInsnNode call, Activation frame) {
         return frame.method().isConstructor() && call.name.equals("<init>")
-                && frame.method().linker().owner().isInstance(Callees.receiver(call, frame));
+                && frame.method().linker().owner().isInstance(Callees.operands(call, frame)[0]);
     }
 
-    /** Takes the call's operands, and returns the constructor's frame, or null if there is nothing to do. */
-    static Activation enter(MethodInsnNode call, Activation frame) {
+    /** Returns the constructor that the call names, or null if the chain ends there. */
+    static Callee next(MethodInsnNode call, Activation frame) {
         if (ROOTS.contains(call.owner)) {
-            frame.drop(1);
             return null;
         }
         Class<?> owner = frame.method().linker().resolveClass(call.owner);
@@ -31,7 +29,6 @@ final class Constructors {
             throw new IllegalStateException("Cannot go on in the constructor of " + owner.getName()
                     + ": it needs a class file, and a module that opens its package to gpujit");
         }
-        return Callees.activate(ClassCode.of(owner).method(call.name, call.desc), Type.getArgumentTypes(call.desc),
-                frame);
+        return new Callee(ClassCode.of(owner).method(call.name, call.desc), Callees.operands(call, frame));
     }
 }

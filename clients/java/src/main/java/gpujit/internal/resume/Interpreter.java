@@ -93,7 +93,7 @@ final class Interpreter {
                 pending = null;
                 receive(Conversions.typeOf(result.type()), result.value());
             } else if (frame.method().isSynchronized() && frame.monitors().isEmpty()) {
-                enter(frame.method().isStatic() ? frame.method().linker().owner() : frame.referenceIn(0));
+                enterMonitor(frame.method().isStatic() ? frame.method().linker().owner() : frame.referenceIn(0));
             } else {
                 execute(frame.instruction());
             }
@@ -114,10 +114,10 @@ final class Interpreter {
             case MONITORENTER -> {
                 Object monitor = Fault.requireNonNull(frame.popReference(), frame);
                 frame.advance();
-                enter(monitor);
+                enterMonitor(monitor);
             }
             case MONITOREXIT -> {
-                exit(Fault.requireNonNull(frame.popReference(), frame));
+                exitMonitor(Fault.requireNonNull(frame.popReference(), frame));
                 frame.advance();
             }
             case INVOKEVIRTUAL, INVOKESPECIAL, INVOKESTATIC, INVOKEINTERFACE -> invoke((MethodInsnNode) instruction);
@@ -133,26 +133,35 @@ final class Interpreter {
     }
 
     private void invoke(MethodInsnNode call) throws Throwable {
-        Activation callee = null;
         if (Constructors.continuesChain(call, frame)) {
-            callee = Constructors.enter(call, frame);
-        } else {
-            if (depthFollowed < MOST_FOLLOWED && followed.contains(call)) {
-                callee = Callees.enter(call, frame);
+            Callee constructor = Constructors.next(call, frame);
+            if (constructor != null) {
+                enter(constructor);
+                return;
             }
-            if (callee == null) {
-                executeInSequence(call);
-            }
-        }
-        if (callee == null) {
-            frame.advance();
+            frame.drop(1);
         } else {
-            frame = callee;
-            depthFollowed++;
+            Callee callee = follows(call) ? Callees.select(call, frame) : null;
+            if (callee != null) {
+                enter(callee);
+                return;
+            }
+            executeInSequence(call);
         }
+        frame.advance();
     }
 
-    private void returnToCaller() throws Throwable {
+    /** A wrapper's calls are followed since, to the user, what it calls is the kernel. */
+    private boolean follows(MethodInsnNode call) {
+        return depthFollowed < MOST_FOLLOWED && (followed.contains(call) || frame.method().isWrapper());
+    }
+
+    private void enter(Callee callee) {
+        frame = callee.enter(frame);
+        depthFollowed++;
+    }
+
+    private void returnToCaller() throws Fault {
         MethodCode callee = frame.method();
         // A constructor gives its object, which only a call through a method reference wants.
         Type type = callee.isConstructor() ? Conversions.OBJECT : callee.returnType();
@@ -200,14 +209,14 @@ final class Interpreter {
         }
     }
 
-    private void enter(Object monitor) {
+    private void enterMonitor(Object monitor) {
         frame.noteEntered(monitor);
         if (holds.enter(monitor)) {
             runHolding(List.of(monitor), 0);
         }
     }
 
-    private void exit(Object monitor) throws Fault {
+    private void exitMonitor(Object monitor) throws Fault {
         List<Object> monitors = frame.monitors();
         for (int i = monitors.size() - 1; i >= (frame.method().isSynchronized() ? 1 : 0); i--) {
             if (monitors.get(i) == monitor) {

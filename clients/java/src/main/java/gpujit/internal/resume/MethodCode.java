@@ -1,5 +1,6 @@
 package gpujit.internal.resume;
 
+import gpujit.internal.support.Wrappers;
 import java.lang.module.ModuleDescriptor;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -63,6 +64,20 @@ final class MethodCode {
 
     Type returnType() {
         return returnType;
+    }
+
+    Type[] operandTypes() {
+        return operandTypes(node.desc, isStatic());
+    }
+
+    /** The types of any receiver and of the parameters. */
+    static Type[] operandTypes(String descriptor, boolean isStatic) {
+        return Type.getArgumentTypes(isStatic ? descriptor : "(" + Conversions.OBJECT + descriptor.substring(1));
+    }
+
+    /** Whether this is one of gpujit's own kernels. */
+    boolean isWrapper() {
+        return Wrappers.include(linker.owner().getName());
     }
 
     boolean isStatic() {

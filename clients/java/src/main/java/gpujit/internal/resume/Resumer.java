@@ -95,13 +95,17 @@ public final class Resumer {
     private Set<AbstractInsnNode> calls(List<Step> trace) {
         Set<AbstractInsnNode> calls = new HashSet<>();
         for (Step call : trace.subList(Math.min(1, trace.size()), trace.size())) {
-            Class<?> type = call.className().startsWith("java/") ? null : finder.apply(call.className());
-            if (type != null && ClassCode.isInterpretable(type)) {
-                MethodCode caller = ClassCode.of(type).method(call.methodName(), call.descriptor());
+            if (classes.containsKey(call.className()) || isInterpretable(call.className())) {
+                MethodCode caller = classCode(call.className()).method(call.methodName(), call.descriptor());
                 calls.add(caller.instruction(caller.positionOf(call.bytecodeIndex())));
             }
         }
         return calls;
+    }
+
+    private boolean isInterpretable(String name) {
+        Class<?> type = name.startsWith("java/") ? null : finder.apply(name);
+        return type != null && ClassCode.isInterpretable(type);
     }
 
     private ClassCode classCode(String name) {
