@@ -14,7 +14,10 @@
 
     <module name="TreeWalker">
         <!-- Names -->
-        <module name="ConstantName"/>
+        <module name="ConstantName">
+            <!-- The device's class library has to spell NaN as the JDK does. -->
+            <property name="format" value="^([A-Z][A-Z0-9]*(_[A-Z0-9]+)*|NaN)$"/>
+        </module>
         <module name="LambdaParameterName"/>
         <module name="LocalFinalVariableName"/>
         <module name="LocalVariableName"/>

@@ -13,6 +13,9 @@ public final class Device {
     /** Hands the library call to the JVM. It never returns: {@code throw} tells javac so. */
     public static native RuntimeException deoptimize();
 
+    /** Whether two objects, neither of them null, have exactly the same class. */
+    public static native boolean isSameClass(Object left, Object right);
+
     /** Makes an array of nulls that has the class of {@code model}. */
     public static native Object[] newArrayLike(Object[] model, int length);
 

@@ -1,0 +1,44 @@
+package java.lang;
+
+import gpujit.library.Device;
+import java.io.Serializable;
+
+public abstract class Enum<E extends Enum<E>> implements Comparable<E>, Serializable {
+    private final String name;
+    private final int ordinal;
+
+    protected Enum(String name, int ordinal) {
+        this.name = name;
+        this.ordinal = ordinal;
+    }
+
+    public final String name() {
+        return name;
+    }
+
+    public final int ordinal() {
+        return ordinal;
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    @Override
+    public final boolean equals(Object other) {
+        return this == other;
+    }
+
+    @Override
+    public final native int hashCode();
+
+    /** A constant with a body has a class of its own, and only the JVM knows which enum it is from. */
+    @Override
+    public final int compareTo(E other) {
+        if (other == null || !Device.isSameClass(this, other)) {
+            throw Device.deoptimize();
+        }
+        return ordinal - other.ordinal();
+    }
+}
