@@ -86,6 +86,7 @@
                         <configuration>
                             <sources>
                                 <source>../../tests/conformance/java</source>
+                                <source>examples</source>
                             </sources>
                         </configuration>
                     </execution>

@@ -1,5 +1,6 @@
 import gpujit.Gpu;
 import gpujit.Kernel;
+import gpujit.Report;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 
@@ -42,9 +43,13 @@ public final class Demo {
         }
 
         System.out.printf("The Mandelbrot set, %d by %d pixels, with equal results:%n", SIZE, SIZE);
+        printTimes(stream, gpujit, gpu.lastReport());
+    }
+
+    static void printTimes(double stream, double gpujit, Report report) {
         System.out.printf("  parallel stream %7.1f ms%n", stream);
         System.out.printf("  gpujit          %7.1f ms with copies: %.1f times the speed%n", gpujit, stream / gpujit);
-        System.out.printf("%n%s%n", gpu.lastReport());
+        System.out.printf("%n%s%n", report);
     }
 
     static void resume(Gpu gpu) {

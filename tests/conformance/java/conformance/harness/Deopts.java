@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -30,7 +31,9 @@ public final class Deopts {
             NullPointerException.class, "null_check",
             ArrayIndexOutOfBoundsException.class, "bounds_check",
             ArithmeticException.class, "zero_divisor",
-            ClassCastException.class, "cast_check");
+            ClassCastException.class, "cast_check",
+            ArrayStoreException.class, "store_check",
+            NegativeArraySizeException.class, "negative_size");
 
     private final BiPredicate<JvmRun, Integer> leaves;
     private final BiFunction<JvmRun, Integer, String> reason;
@@ -44,6 +47,11 @@ public final class Deopts {
 
     public static Deopts where(String reason, IntPredicate items) {
         return new Deopts((jvm, item) -> items.test(item), (jvm, item) -> reason, true);
+    }
+
+    /** The items for which {@code reasons} gives one, and not null. */
+    public static Deopts because(IntFunction<String> reasons) {
+        return new Deopts((jvm, item) -> reasons.apply(item) != null, (jvm, item) -> reasons.apply(item), true);
     }
 
     public static Deopts all(String reason) {
