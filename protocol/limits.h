@@ -15,7 +15,7 @@
 #define MAX_CLASS_BYTES (16 * MIB)
 #define MAX_INLINE_BYTES (64 * KIB)
 #define MAX_COMPILE_CLASSES 4096
-#define MAX_ARGUMENTS 255 /* as in a JVM method */
+#define MAX_STACK_BYTES (64 * MIB) /* of one work item */
 #define MAX_CLIENTS 256
 #define RECORD_PAGE_BYTES (4 * MIB)
 
@@ -24,7 +24,8 @@
 #define MAX_SEGMENTS 4096
 #define MAX_KEPT_ARRAYS 16384
 #define MAX_RECORD_BYTES (4 * GIB)
-#define HEAP_BYTES (64 * GIB)
+#define HEAP_BYTES (56 * GIB)
+#define HEAP_DEVICE_BYTES (4 * GIB) /* its last, where no segment lies */
 #define CLASS_STORE_ENTRIES 8192
 #define CLASS_STORE_BYTES (256 * MIB)
 #define CODE_CACHE_ENTRIES 1024

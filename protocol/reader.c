@@ -64,6 +64,10 @@ bool rpc_is_given(rpc_value value) {
     return value.object && value.object->type != MSGPACK_OBJECT_NIL;
 }
 
+bool rpc_is_string(rpc_value value) {
+    return is(value, MSGPACK_OBJECT_STR);
+}
+
 rpc_value rpc_field(rpc_value map, const char *key) {
     rpc_value field = {.name = key, .zone = map.zone, .error = map.error};
     size_t length = strlen(key);

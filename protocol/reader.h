@@ -28,6 +28,7 @@ rpc_value rpc_read_message(const msgpack_unpacked *message, rpc_error *error);
 
 /* False if the value is absent or nil. */
 bool rpc_is_given(rpc_value value);
+bool rpc_is_string(rpc_value value);
 
 rpc_value rpc_field(rpc_value map, const char *key);
 uint32_t rpc_map_size(rpc_value map, uint32_t most);

@@ -22,6 +22,14 @@ void rpc_write_nil(rpc_writer *self) {
     msgpack_pack_nil(PACKER(self));
 }
 
+void rpc_write_boolean(rpc_writer *self, bool value) {
+    if (value) {
+        msgpack_pack_true(PACKER(self));
+    } else {
+        msgpack_pack_false(PACKER(self));
+    }
+}
+
 void rpc_write_unsigned(rpc_writer *self, uint64_t value) {
     msgpack_pack_uint64(PACKER(self), value);
 }
@@ -48,11 +56,7 @@ void rpc_write_map(rpc_writer *self, size_t field_count) {
 
 void rpc_put_boolean(rpc_writer *self, const char *key, bool value) {
     rpc_write_string(self, key);
-    if (value) {
-        msgpack_pack_true(PACKER(self));
-    } else {
-        msgpack_pack_false(PACKER(self));
-    }
+    rpc_write_boolean(self, value);
 }
 
 void rpc_put_unsigned(rpc_writer *self, const char *key, uint64_t value) {
@@ -68,6 +72,13 @@ void rpc_put_string(rpc_writer *self, const char *key, const char *value) {
 void rpc_put_binary(rpc_writer *self, const char *key, const void *bytes, size_t size) {
     rpc_write_string(self, key);
     rpc_write_binary(self, bytes, size);
+}
+
+void rpc_put_numbers(rpc_writer *self, const char *key, const uint32_t *numbers, size_t count) {
+    rpc_put_array(self, key, count);
+    for (size_t index = 0; index < count; index++) {
+        rpc_write_unsigned(self, numbers[index]);
+    }
 }
 
 void rpc_put_array(rpc_writer *self, const char *key, size_t element_count) {

@@ -21,6 +21,7 @@ void rpc_writer_clear(rpc_writer *self);
 void rpc_writer_release(rpc_writer *self);
 
 void rpc_write_nil(rpc_writer *self);
+void rpc_write_boolean(rpc_writer *self, bool value);
 void rpc_write_unsigned(rpc_writer *self, uint64_t value);
 void rpc_write_signed(rpc_writer *self, int64_t value);
 void rpc_write_string(rpc_writer *self, const char *value);
@@ -33,5 +34,6 @@ void rpc_put_boolean(rpc_writer *self, const char *key, bool value);
 void rpc_put_unsigned(rpc_writer *self, const char *key, uint64_t value);
 void rpc_put_string(rpc_writer *self, const char *key, const char *value);
 void rpc_put_binary(rpc_writer *self, const char *key, const void *bytes, size_t size);
+void rpc_put_numbers(rpc_writer *self, const char *key, const uint32_t *numbers, size_t count);
 void rpc_put_array(rpc_writer *self, const char *key, size_t element_count);
 void rpc_put_map(rpc_writer *self, const char *key, size_t field_count);

@@ -110,9 +110,27 @@ static invocation read_invocation(command_line *line) {
     return wanted;
 }
 
-static void warn_of_missing_classes(const class_path *classes) {
+/* Whether a call into the class is why work items leave at some site. */
+static bool is_blamed(const compiled_kernel *kernel, const char *class_name) {
+    size_t length = strlen(class_name);
+    for (uint32_t site = 0; site < kernel->site_count; site++) {
+        const char *found = strstr(kernel->sites[site].detail, class_name);
+        if (found && strchr(". ", found[length])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The compiler looks up many of the JDK's classes that it can do without. */
+static bool is_missed(const class_lookup *lookup, const compiled_kernel *kernel) {
+    bool is_in_jdk = strncmp(lookup->name, "java/", strlen("java/")) == 0;
+    return !lookup->file && (!is_in_jdk || is_blamed(kernel, lookup->name));
+}
+
+static void warn_of_missing_classes(const class_path *classes, const compiled_kernel *kernel) {
     for (size_t index = 0; index < classes->lookup_count; index++) {
-        if (!classes->lookups[index].file) {
+        if (is_missed(&classes->lookups[index], kernel)) {
             char *name = copy_string(classes->lookups[index].name);
             replace(name, '/', '.');
             warnx("%s is not in the class path, so calls into it will deoptimize", name);
@@ -176,7 +194,7 @@ static int run(command_line *line) {
     if (!kernel) {
         errx(EXIT_FAILURE, "%s (%s)", error.message, compile_status_name(error.status));
     }
-    warn_of_missing_classes(&classes);
+    warn_of_missing_classes(&classes, kernel);
     deliver(kernel, microseconds, wanted.output_path, line->common.json);
 
     compiled_kernel_free(kernel);

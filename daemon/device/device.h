@@ -43,6 +43,10 @@ typedef void device_loss_handler(const char *reason);
 typedef struct device_host {
     uint8_t *heap; /* the base of the client's heap */
     device_loss_handler *on_loss;
+
+    /* A part of that heap, reserved and inaccessible, for the device to map as it likes. */
+    uint64_t own_offset;
+    uint64_t own_bytes;
 } device_host;
 
 typedef struct device {
@@ -60,16 +64,30 @@ typedef struct device_array {
     uint64_t bytes;  /* header included */
 } device_array;
 
-/* What an argument refers to. Zeros for null and for a primitive. */
+/* An object that a run can reach, and that is not in its graph. Nothing in it is a reference. */
 typedef struct device_object {
-    uint64_t bytes;     /* header included */
+    uint32_t reference;
+    uint32_t class_id;
+    uint64_t bytes; /* header included */
+    array_access access;
     device_array *kept; /* NULL if the object in the client's heap is the truth */
 } device_object;
+
+/* Zeros if the run has none. `top` and `limit` are what its heap_globals had before the run. */
+typedef struct device_graph {
+    uint32_t globals;
+    uint32_t top;
+    uint32_t limit;
+    bool is_written; /* whether work items may change what is below `top` */
+} device_graph;
 
 typedef struct device_run {
     device_program *program;
     const uint64_t *arguments;    /* raw bits, with every reference validated */
-    const device_object *objects; /* one for each argument */
+    const device_object *objects; /* by rising reference */
+    uint32_t object_count;
+    device_graph graph;
+    uint32_t stack_bytes; /* the least for each work item; `run` raises it to what it gave */
     uint32_t width;
     uint32_t height;
     record_list *records;
@@ -99,7 +117,8 @@ typedef struct device_driver {
     void (*unload)(device *self, device_program *program);
 
     /* Returns when every work item has finished or has a record, or the run has stopped. What
-     * items wrote is then in the client's heap, unless it is in a kept array. */
+     * items wrote is then in the client's heap, unless it is in a kept array, and every reference
+     * there and in the records is the client's. */
     bool (*run)(device *self, device_run *run, rpc_error *error);
 
     /* Makes a run stop soon, whether or not it has begun, and does not wait for that. */

@@ -8,8 +8,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static size_t wire_size(const deopt_site *site) {
-    return sizeof(wire_record) + site->value_count * sizeof(uint64_t);
+static uint64_t *stack_sizes(wire_record *record, const deopt_site *site) {
+    return record->values + site->value_count - STACK_PART_COUNT;
+}
+
+static size_t stack_size(wire_record *record, const deopt_site *site) {
+    if (!site->has_stack) {
+        return 0;
+    }
+    return stack_sizes(record, site)[STACK_OBJECTS] + stack_sizes(record, site)[STACK_FRAMES];
+}
+
+static size_t wire_size(const deopt_site *site, size_t stack_bytes) {
+    return sizeof(wire_record) + site->value_count * sizeof(uint64_t) + stack_bytes;
 }
 
 static wire_record *record_at(const record_batch *batch, size_t offset) {
@@ -17,9 +28,9 @@ static wire_record *record_at(const record_batch *batch, size_t offset) {
 }
 
 /* Adds `count` items from `work_item` on, lengthening the last record if that can stand for them.
- * Returns the record that holds them, whose values the caller fills in. */
+ * Returns the record that holds them, whose values and stack the caller fills in. */
 static wire_record *push(record_batch *self, const compiled_kernel *kernel, uint32_t site,
-                         uint64_t work_item, uint32_t count) {
+                         uint64_t work_item, uint32_t count, size_t stack_bytes) {
     self->item_count += count;
     if (self->size > 0 && kernel->sites[site].value_count == 0) {
         wire_record *last = record_at(self, self->last);
@@ -30,7 +41,7 @@ static wire_record *push(record_batch *self, const compiled_kernel *kernel, uint
         }
     }
     self->last = self->size;
-    self->size += wire_size(&kernel->sites[site]);
+    self->size += wire_size(&kernel->sites[site], stack_bytes);
     if (self->size > self->capacity) {
         self->capacity = 2 * self->size;
         self->bytes = reallocate(self->bytes, self->capacity);
@@ -40,9 +51,49 @@ static wire_record *push(record_batch *self, const compiled_kernel *kernel, uint
     return record;
 }
 
-uint64_t *record_batch_push(record_batch *self, const compiled_kernel *kernel, uint32_t site,
-                            uint64_t work_item) {
-    return push(self, kernel, site, work_item, 1)->values;
+/* Returns false unless the stack is whole objects. */
+static bool relocate_record(wire_record *record, const compiled_kernel *kernel,
+                            const relocation *moves) {
+    const deopt_site *site = &kernel->sites[record->site];
+    uint32_t count = site->value_count - (site->has_stack ? STACK_PART_COUNT : 0);
+    for (uint32_t value = 0; value < count; value++) {
+        if (site->columns[value].is_reference) {
+            record->values[value] = relocate(moves, (uint32_t)record->values[value]);
+        }
+    }
+    uint8_t *stack = (uint8_t *)(record->values + site->value_count);
+    object_walk walk = {
+        .layout = &kernel->layout, .bytes = stack, .size = stack_size(record, site)};
+    return relocate_window(moves, &walk, stack, 0, walk.size);
+}
+
+static bool attach_stack(wire_record *record, const compiled_kernel *kernel,
+                         const item_stack *stack) {
+    const deopt_site *site = &kernel->sites[record->site];
+    uint8_t *copy = (uint8_t *)(record->values + site->value_count);
+    reference_move moves[STACK_PART_COUNT];
+    uint32_t units = 0;
+    for (size_t index = 0; index < STACK_PART_COUNT; index++) {
+        const stack_part *part = &stack->parts[index];
+        stack_sizes(record, site)[index] = bytes_of_units(part->units);
+        memcpy(copy + bytes_of_units(units), part->bytes, bytes_of_units(part->units));
+        moves[index] = (reference_move){part->reference, REFERENCE_IN_STACK + units, part->units};
+        units += part->units;
+    }
+    return relocate_record(record, kernel, &(relocation){moves, STACK_PART_COUNT});
+}
+
+bool record_batch_push(record_batch *self, const compiled_kernel *kernel, const departure *item,
+                       const relocation *to_client) {
+    const deopt_site *site = &kernel->sites[item->record->site];
+    const stack_part *parts = item->stack.parts;
+    size_t stack_bytes = bytes_of_units(parts[STACK_OBJECTS].units + parts[STACK_FRAMES].units);
+    wire_record *record = push(self, kernel, item->record->site, item->work_item, 1, stack_bytes);
+    for (uint32_t value = 0; value < site->value_count; value++) {
+        record->values[value] = deopt_record_value(site, item->record, value, item->lane);
+    }
+    return (!site->has_stack || attach_stack(record, kernel, &item->stack)) &&
+           (!to_client || relocate_record(record, kernel, to_client));
 }
 
 static const deopt_record *raw_after(const deopt_record *record, const compiled_kernel *kernel) {
@@ -51,10 +102,26 @@ static const deopt_record *raw_after(const deopt_record *record, const compiled_
     return (const deopt_record *)((const uint8_t *)record + size);
 }
 
-void record_batch_append(record_batch *self, const compiled_kernel *kernel, const uint8_t *raw,
-                         size_t size, uint64_t row_start) {
-    const deopt_record *first = (const deopt_record *)raw;
-    const deopt_record *end = (const deopt_record *)(raw + size);
+static bool push_lane(record_batch *self, const compiled_kernel *kernel, const raw_records *raw,
+                      const deopt_record *record, int64_t x) {
+    departure item = {.work_item = raw->row_start + (uint64_t)x,
+                      .record = record,
+                      .lane = (uint32_t)(x - record->first_x)};
+    const deopt_site *site = &kernel->sites[record->site];
+    if (!item_stack_find(&item.stack, raw->stacks, site, record, item.lane, raw->y)) {
+        return false;
+    }
+    for (size_t index = 0; site->has_stack && index < STACK_PART_COUNT; index++) {
+        stack_part *part = &item.stack.parts[index];
+        part->bytes = raw->heap + bytes_of_units(part->reference);
+    }
+    return record_batch_push(self, kernel, &item, NULL);
+}
+
+bool record_batch_append(record_batch *self, const compiled_kernel *kernel,
+                         const raw_records *raw) {
+    const deopt_record *first = (const deopt_record *)raw->bytes;
+    const deopt_record *end = (const deopt_record *)(raw->bytes + raw->size);
     int64_t lowest = INT64_MAX;
     int64_t highest = -1;
     for (const deopt_record *record = first; record < end; record = raw_after(record, kernel)) {
@@ -66,7 +133,7 @@ void record_batch_append(record_batch *self, const compiled_kernel *kernel, cons
         }
     }
     if (highest < lowest) {
-        return;
+        return true;
     }
 
     /* A work item deoptimizes at most once, so a table from item to record sorts them. */
@@ -78,18 +145,13 @@ void record_batch_append(record_batch *self, const compiled_kernel *kernel, cons
             record_of[x - lowest] = record;
         }
     }
-    for (int64_t x = lowest; x <= highest; x++) {
+    bool is_sound = true;
+    for (int64_t x = lowest; x <= highest && is_sound; x++) {
         const deopt_record *record = record_of[x - lowest];
-        if (record) {
-            const deopt_site *site = &kernel->sites[record->site];
-            wire_record *wire = push(self, kernel, record->site, row_start + (uint64_t)x, 1);
-            for (uint32_t value = 0; value < site->value_count; value++) {
-                wire->values[value] =
-                    deopt_record_value(site, record, value, (uint32_t)(x - record->first_x));
-            }
-        }
+        is_sound = !record || push_lane(self, kernel, raw, record, x);
     }
     free(record_of);
+    return is_sound;
 }
 
 void record_list_init(record_list *self, const compiled_kernel *kernel, record_budget *budget) {
@@ -152,22 +214,22 @@ void record_list_sort(record_list *self) {
     }
 }
 
-static void visit_records(const record_list *self,
-                          void (*visit)(wire_record *record, const deopt_site *site, void *context),
-                          void *context) {
+typedef void record_visitor(wire_record *record, const compiled_kernel *kernel, void *context);
+
+static void visit_records(const record_list *self, record_visitor *visit, void *context) {
     for (size_t index = self->read_batch; index < self->batch_count; index++) {
         const record_batch *batch = &self->batches[index];
         for (size_t offset = 0; offset < batch->size;) {
             wire_record *record = record_at(batch, offset);
             const deopt_site *site = &self->kernel->sites[record->site];
-            visit(record, site, context);
-            offset += wire_size(site);
+            visit(record, self->kernel, context);
+            offset += wire_size(site, stack_size(record, site));
         }
     }
 }
 
-static void note_site(wire_record *record, const deopt_site *site, void *occurs) {
-    (void)site;
+static void note_site(wire_record *record, const compiled_kernel *kernel, void *occurs) {
+    (void)kernel;
     ((bool *)occurs)[record->site] = true;
 }
 
@@ -175,30 +237,13 @@ void record_list_find_sites(const record_list *self, bool *occurs) {
     visit_records(self, note_site, occurs);
 }
 
-typedef struct reference_move {
-    uint32_t from;
-    uint32_t to;
-    uint32_t count;
-} reference_move;
-
-/* A value that several slots name is moved once, because that takes it out of the range. */
-static void move_references(wire_record *record, const deopt_site *site, void *context) {
-    const reference_move *move = context;
-    for (uint32_t depth = 0; depth < site->frame_count; depth++) {
-        const deopt_frame *frame = &site->frames[depth];
-        for (uint32_t word = 0; word < frame->local_count + frame->stack_count; word++) {
-            const deopt_slot *slot = &frame->slots[word];
-            if (slot->source == DEOPT_SOURCE_RECORD && slot->type == 'L') {
-                uint64_t *value = &record->values[slot->payload];
-                uint32_t distance = (uint32_t)*value - move->from;
-                *value = distance < move->count ? move->to + distance : *value;
-            }
-        }
-    }
+/* Its stack was checked when it was pushed. */
+static void relocate_sound_record(wire_record *record, const compiled_kernel *kernel, void *moves) {
+    relocate_record(record, kernel, moves);
 }
 
-void record_list_move_references(record_list *self, uint32_t from, uint32_t to, uint32_t count) {
-    visit_records(self, move_references, &(reference_move){from, to, count});
+void record_list_relocate(record_list *self, const relocation *moves) {
+    visit_records(self, relocate_sound_record, (void *)moves);
 }
 
 bool record_list_has_more(const record_list *self) {
@@ -209,14 +254,15 @@ record_batch record_list_read(record_list *self, size_t page_bytes) {
     record_batch page = {0};
     while (record_list_has_more(self) && page.size < page_bytes) {
         record_batch *batch = &self->batches[self->read_batch];
-        const wire_record *record = record_at(batch, self->read_offset);
+        wire_record *record = record_at(batch, self->read_offset);
         const deopt_site *site = &self->kernel->sites[record->site];
+        size_t stack_bytes = stack_size(record, site);
         /* Pushing again joins the stretches that the ends of batches had cut. */
         wire_record *copy =
-            push(&page, self->kernel, record->site, record->work_item, record->count);
-        memcpy(copy->values, record->values, site->value_count * sizeof(uint64_t));
+            push(&page, self->kernel, record->site, record->work_item, record->count, stack_bytes);
+        memcpy(copy->values, record->values, wire_size(site, stack_bytes) - sizeof *record);
 
-        self->read_offset += wire_size(site);
+        self->read_offset += wire_size(site, stack_bytes);
         if (self->read_offset == batch->size) {
             discard(self, batch);
             self->read_batch++;

@@ -7,12 +7,14 @@
  * has been given, and frees each as it is read. */
 #pragma once
 
-#include "compiler/compiler.h"
+#include "daemon/device/objects.h"
+#include "daemon/device/stacks.h"
 #include "protocol/error.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* If its site has_stack, the stack's two parts follow, and the last two values are their sizes. */
 typedef struct wire_record {
     uint64_t work_item;
     uint32_t count;
@@ -49,15 +51,29 @@ typedef struct record_list {
     size_t read_offset;
 } record_list;
 
-/* Appends the `size` bytes of deopt_records at `raw`, in any order, all of the row that starts at
- * work item `row_start`. Their items must come after those already in the batch. */
-void record_batch_append(record_batch *self, const compiled_kernel *kernel, const uint8_t *raw,
-                         size_t size, uint64_t row_start);
+/* A work item that has left the device, as generated code recorded it. */
+typedef struct departure {
+    uint64_t work_item;
+    const deopt_record *record;
+    uint32_t lane;
+    item_stack stack;
+} departure;
 
-/* Appends one work item, which must come after those already in the batch. Returns the place for
- * its site's values, which is good until the next is appended. */
-uint64_t *record_batch_push(record_batch *self, const compiled_kernel *kernel, uint32_t site,
-                            uint64_t work_item);
+/* What one row's work items wrote, in memory that the host shares with them. */
+typedef struct raw_records {
+    const uint8_t *bytes; /* deopt_records, in any order */
+    size_t size;
+    uint32_t y;
+    uint64_t row_start; /* the row's first work item */
+    const uint8_t *heap;
+    stack_plan stacks;
+} raw_records;
+
+/* The work items must come after those already in the batch. Both return false if a stack makes no
+ * sense, and the batch is then fit only to be freed. `to_client` may be NULL. */
+bool record_batch_append(record_batch *self, const compiled_kernel *kernel, const raw_records *raw);
+bool record_batch_push(record_batch *self, const compiled_kernel *kernel, const departure *item,
+                       const relocation *to_client);
 
 void record_list_init(record_list *self, const compiled_kernel *kernel, record_budget *budget);
 void record_list_release(record_list *self);
@@ -71,9 +87,8 @@ void record_list_sort(record_list *self);
 /* Sets `occurs[site]` for each site that has a record. */
 void record_list_find_sites(const record_list *self, bool *occurs);
 
-/* Moves each reference among the values that lies in [from, from + count) to its like in
- * [to, to + count). The two ranges must not overlap. */
-void record_list_move_references(record_list *self, uint32_t from, uint32_t to, uint32_t count);
+/* Relocates the references among the values and on the stacks. */
+void record_list_relocate(record_list *self, const relocation *moves);
 
 /* Takes the next records: whole ones, until they reach `page_bytes`. The caller frees `bytes`. */
 record_batch record_list_read(record_list *self, size_t page_bytes);

@@ -82,15 +82,20 @@ static bool run_and_check(const trial *self, device_program *program, rpc_error 
     static const uint64_t references[ARRAYS] = {offsetof(test_heap, a) / HEAP_ALIGNMENT,
                                                 offsetof(test_heap, b) / HEAP_ALIGNMENT,
                                                 offsetof(test_heap, result) / HEAP_ALIGNMENT};
-    static const device_object objects[ARRAYS] = {{.bytes = sizeof(long_array)},
-                                                  {.bytes = sizeof(long_array)},
-                                                  {.bytes = sizeof(long_array)}};
+    device_object objects[ARRAYS];
+    for (size_t index = 0; index < ARRAYS; index++) {
+        objects[index] = (device_object){.reference = (uint32_t)references[index],
+                                         .class_id = HEAP_LONG_ARRAY,
+                                         .bytes = sizeof(long_array),
+                                         .access = program->kernel->arguments[index].access};
+    }
     record_budget budget = {.limit = UINT64_MAX};
     record_list records;
     record_list_init(&records, program->kernel, &budget);
     device_run run = {.program = program,
                       .arguments = references,
                       .objects = objects,
+                      .object_count = ARRAYS,
                       .width = ITEMS,
                       .height = 1,
                       .records = &records};
@@ -126,8 +131,8 @@ static bool try_kernel(const trial *self, const char *target_name, rpc_error *er
 
 bool device_self_test(const device_info *info, device_loss_handler *on_loss, rpc_error *error) {
     static test_heap heap; /* which the open device goes on pointing to */
-    trial self = {known_answers, device_open(info, (device_host){(uint8_t *)&heap, on_loss}, error),
-                  &heap};
+    device_host host = {.heap = (uint8_t *)&heap, .on_loss = on_loss};
+    trial self = {known_answers, device_open(info, host, error), &heap};
     for (; self.device && self.known->name; self.known++) {
         rpc_error cause = {0};
         if (!try_kernel(&self, info->target, &cause)) {

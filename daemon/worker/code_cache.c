@@ -28,6 +28,27 @@ static void hash_string(crypto_hash_sha256_state *state, const char *string) {
     crypto_hash_sha256_update(state, (const uint8_t *)string, strlen(string) + 1);
 }
 
+static void hash_facts(crypto_hash_sha256_state *state, const compile_request *request) {
+    hash_number(state, request->fact_count);
+    for (uint32_t index = 0; index < request->fact_count; index++) {
+        const argument_fact *fact = &request->facts[index];
+        hash_number(state, fact->class_id);
+        hash_number(state, fact->same_as);
+        hash_string(state, fact->class_name ? fact->class_name : "");
+    }
+    hash_number(state, request->derived_count);
+    for (uint32_t index = 0; index < request->derived_count; index++) {
+        const argument_origin *origin = &request->derived[index];
+        hash_number(state, origin->parent);
+        hash_string(state, origin->field.owner);
+        hash_string(state, origin->field.name);
+        hash_string(state, origin->field.descriptor);
+    }
+    for (uint32_t index = 0; index < request->instance_count; index++) {
+        hash_string(state, request->instances[index]);
+    }
+}
+
 digest kernel_signature(const char *target_name, const char *class_name,
                         const compile_request *request) {
     crypto_hash_sha256_state state;
@@ -39,10 +60,8 @@ digest kernel_signature(const char *target_name, const char *class_name,
     hash_number(&state, request->dimensions);
     hash_number(&state, request->max_registers);
     hash_number(&state, request->check);
-    for (uint32_t index = 0; index < request->fact_count; index++) {
-        hash_number(&state, request->facts[index].class_id);
-        hash_number(&state, request->facts[index].same_as);
-    }
+    hash_number(&state, request->want_argument != NULL);
+    hash_facts(&state, request);
     digest signature;
     crypto_hash_sha256_final(&state, signature.bytes);
     return signature;

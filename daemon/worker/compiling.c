@@ -1,6 +1,8 @@
 #include "daemon/worker/compiling.h"
 
 #include "daemon/worker/dump.h"
+#include "daemon/worker/facts.h"
+#include "daemon/worker/layouts.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
@@ -11,19 +13,19 @@ typedef struct class_use {
     bool asked_for;
 } class_use;
 
-/* One `compile` request. It owns copies of all its strings, since it outlives the message. */
+/* One `compile` request. Its arena has copies of all its strings, since it outlives the message. */
 typedef struct compilation {
     job job;
     session *session;
     rpc_ticket ticket;
 
-    char *class_name;
+    arena memory;
+    const char *class_name;
     compile_request request;
-    argument_fact facts[MAX_ARGUMENTS];
     kernel_key key;
     class_use *uses; /* one for each of the key's classes */
-    char **missing;
-    uint32_t missing_count;
+    VECTOR(const char *) missing;
+    origin_vector wanted;
 
     compiled_kernel *result;
     compile_error error;
@@ -56,27 +58,51 @@ void handle_class_put(session *self, rpc_request *request) {
     rpc_send_result(&self->connection, request->ticket);
 }
 
-static void read_facts(compilation *self, rpc_value arguments) {
-    self->request.facts = self->facts;
-    self->request.fact_count = rpc_array_size(arguments, MAX_ARGUMENTS);
-    for (uint32_t index = 0; index < self->request.fact_count; index++) {
-        rpc_value pair = rpc_element(arguments, index);
-        if (rpc_array_size(pair, UINT32_MAX) != 2) {
-            rpc_fail(pair.error, RPC_BAD_REQUEST, "argument %u must be [class, same_as]", index);
+static void note_missing(compilation *self, const char *name) {
+    for_each_value (known, &self->missing) {
+        if (strcmp(known, name) == 0) {
+            return;
         }
-        self->facts[index].class_id = rpc_unsigned(rpc_element(pair, 0), 0, HEAP_CLASS_COUNT - 1);
-        self->facts[index].same_as = rpc_unsigned(rpc_element(pair, 1), 0, index);
     }
+    if (self->missing.count < MAX_COMPILE_CLASSES) {
+        vector_push(&self->memory, &self->missing, arena_string(&self->memory, name));
+    }
+}
+
+static const class_file *find_class(void *context, const char *name) {
+    compilation *self = context;
+    const class_binding *binding = class_bindings_find(&self->key.classes, name);
+    class_use *use = binding ? &self->uses[binding - self->key.classes.items] : NULL;
+    if (!binding || (binding->available && !use->stored)) {
+        note_missing(self, name);
+        return NULL;
+    }
+    use->asked_for = true;
+    return use->stored ? use->stored->file : NULL;
+}
+
+static void want_argument(void *context, const argument_origin *origin) {
+    compilation *self = context;
+    want_origin(&self->wanted, origin, &self->request, &self->memory);
+}
+
+static bool will_ask_again(void *context) {
+    const compilation *self = context;
+    return self->missing.count > 0 || self->wanted.count > 0;
+}
+
+static const char *keep_string(compilation *self, rpc_value value) {
+    return arena_string(&self->memory, rpc_string(value));
 }
 
 static void read_classes(compilation *self, rpc_value map) {
     class_bindings *classes = &self->key.classes;
     classes->count = rpc_map_size(map, MAX_COMPILE_CLASSES);
-    classes->items = allocate(classes->count, sizeof *classes->items);
-    self->uses = allocate(classes->count, sizeof *self->uses);
+    classes->items = arena_array(&self->memory, class_binding, classes->count);
+    self->uses = arena_array(&self->memory, class_use, classes->count);
     for (uint32_t index = 0; index < classes->count; index++) {
         class_binding *binding = &classes->items[index];
-        binding->name = copy_string(rpc_string(rpc_map_key(map, index)));
+        binding->name = keep_string(self, rpc_map_key(map, index));
         binding->available = rpc_is_given(rpc_map_value(map, index));
         if (binding->available) {
             rpc_bytes given = rpc_binary(rpc_map_value(map, index), SIZE_MAX);
@@ -103,16 +129,21 @@ static compilation *compilation_read(session *owner, rpc_request *request) {
     compilation *self = allocate(1, sizeof *self);
     self->session = owner;
     self->ticket = request->ticket;
-    self->class_name = copy_string(rpc_string(rpc_field(params, "class")));
-    self->request.method_name = copy_string(rpc_string(rpc_field(params, "method")));
-    self->request.descriptor = copy_string(rpc_string(rpc_field(params, "descriptor")));
+    self->memory = arena_make(SIZE_MAX);
+    self->class_name = keep_string(self, rpc_field(params, "class"));
+    self->request.method_name = keep_string(self, rpc_field(params, "method"));
+    self->request.descriptor = keep_string(self, rpc_field(params, "descriptor"));
     self->request.dimensions = rpc_unsigned(rpc_field(params, "dimensions"), 1, 2);
     self->request.max_registers = owner->options.max_registers;
     self->request.check = owner->options.check;
     self->request.listing = dump_listing();
     self->request.target = target_find(target_name);
     assert(self->request.target);
-    read_facts(self, rpc_field(params, "arguments"));
+    self->request.find_class = find_class;
+    self->request.want_argument = rpc_is_given(rpc_field(params, "derived")) ? want_argument : NULL;
+    self->request.will_ask_again = will_ask_again;
+    self->request.context = self;
+    read_facts(&self->request, params, &self->memory);
     read_classes(self, rpc_field(params, "classes"));
     self->key.signature = kernel_signature(target_name, self->class_name, &self->request);
     return self;
@@ -120,13 +151,9 @@ static compilation *compilation_read(session *owner, rpc_request *request) {
 
 static void compilation_free(compilation *self) {
     for (uint32_t index = 0; index < self->key.classes.count; index++) {
-        free((char *)self->key.classes.items[index].name);
         if (self->uses[index].stored) {
             lru_let_go(&self->uses[index].stored->entry);
         }
-    }
-    for (uint32_t index = 0; index < self->missing_count; index++) {
-        free(self->missing[index]);
     }
     if (self->program) {
         self->session->device->driver->unload(self->session->device, self->program);
@@ -134,12 +161,7 @@ static void compilation_free(compilation *self) {
     if (self->result) {
         compiled_kernel_free(self->result);
     }
-    free(self->missing);
-    free(self->uses);
-    free(self->key.classes.items);
-    free((char *)self->request.descriptor);
-    free((char *)self->request.method_name);
-    free(self->class_name);
+    arena_release(&self->memory);
     free(self);
 }
 
@@ -162,35 +184,9 @@ static bool hold_classes(compilation *self, rpc_error *error) {
     return true;
 }
 
-static void note_missing(compilation *self, const char *name) {
-    for (uint32_t index = 0; index < self->missing_count; index++) {
-        if (strcmp(self->missing[index], name) == 0) {
-            return;
-        }
-    }
-    if (self->missing_count < MAX_COMPILE_CLASSES) {
-        self->missing = reallocate(self->missing, (self->missing_count + 1) * sizeof(char *));
-        self->missing[self->missing_count++] = copy_string(name);
-    }
-}
-
-static const class_file *find_class(void *context, const char *name) {
-    compilation *self = context;
-    const class_binding *binding = class_bindings_find(&self->key.classes, name);
-    class_use *use = binding ? &self->uses[binding - self->key.classes.items] : NULL;
-    if (!binding || (binding->available && !use->stored)) {
-        note_missing(self, name);
-        return NULL;
-    }
-    use->asked_for = true;
-    return use->stored ? use->stored->file : NULL;
-}
-
 static void compile(job *work) {
     compilation *self = CONTAINER_OF(work, compilation, job);
     uint64_t start = uv_hrtime();
-    self->request.find_class = find_class;
-    self->request.context = self;
     self->request.kernel_class = find_class(self, self->class_name);
     if (self->request.kernel_class) {
         self->result = compile_kernel(&self->request, &self->error);
@@ -199,7 +195,7 @@ static void compile(job *work) {
                      self->class_name);
     }
     self->microseconds = (uv_hrtime() - start) / 1000;
-    if (self->result && self->missing_count == 0) {
+    if (self->result && !will_ask_again(self)) {
         dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
         device *host = self->session->device;
         self->program = host->driver->load(host, self->result, &self->load_error);
@@ -210,7 +206,7 @@ static void send_kernel(const compilation *self, const cached_kernel *kernel, bo
     const compiled_kernel *compiled = kernel->compiled;
     counters_add(self->session->counters, cache_hit ? COUNTER_CACHE_HITS : COUNTER_COMPILES, 1);
     rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
-    rpc_write_map(result, 10);
+    rpc_write_map(result, 12);
     rpc_put_unsigned(result, "kernel", kernel->number);
     rpc_put_boolean(result, "cache_hit", cache_hit);
     rpc_put_unsigned(result, "compile_us", self->microseconds);
@@ -224,16 +220,18 @@ static void send_kernel(const compilation *self, const cached_kernel *kernel, bo
     for (uint32_t index = 0; index < compiled->argument_count; index++) {
         rpc_write_string(result, array_access_name(compiled->arguments[index].access));
     }
+    put_layout(result, compiled);
     rpc_send_result(&self->session->connection, self->ticket);
 }
 
 static void send_missing(const compilation *self) {
     rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
-    rpc_write_map(result, 1);
-    rpc_put_array(result, "missing", self->missing_count);
-    for (uint32_t index = 0; index < self->missing_count; index++) {
-        rpc_write_string(result, self->missing[index]);
+    rpc_write_map(result, 2);
+    rpc_put_array(result, "missing", self->missing.count);
+    for_each_value (name, &self->missing) {
+        rpc_write_string(result, name);
     }
+    put_wanted(result, &self->wanted);
     rpc_send_result(&self->session->connection, self->ticket);
 }
 
@@ -271,7 +269,7 @@ static void finish_compile(job *work) {
     session *owner = self->session;
     counters_add(owner->counters, COUNTER_COMPILE_US, self->microseconds);
     rpc_error error = {0};
-    if (self->missing_count > 0) {
+    if (will_ask_again(self)) {
         send_missing(self);
     } else if (self->program) {
         send_kernel(self, cache_result(self), false);

@@ -1,5 +1,6 @@
 #include "daemon/worker/heap.h"
 
+#include "daemon/device/objects.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
@@ -16,6 +17,11 @@
 #define IMAGES_BYTES (MAX_CALLS_IN_FLIGHT * SLOT_BYTES)
 /* Also the alignment of segments, which lets them have huge pages. */
 #define GAP_BYTES (2 * MIB)
+/* Code may make an address of any reference, even of one that is no place in the heap. */
+#define REACH_BYTES (UINT64_C(1) << (32 + HEAP_ALIGNMENT_SHIFT))
+
+static_assert(HEAP_BYTES <= (uint64_t)REFERENCE_IN_STACK * HEAP_ALIGNMENT,
+              "a record's references to its stack must be to no object");
 
 static void *reserve(void *address, size_t size) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0);
@@ -25,7 +31,7 @@ static void *reserve(void *address, size_t size) {
 bool heap_reserve(client_heap *self, rpc_error *error) {
     *self = (client_heap){0};
     TAILQ_INIT(&self->segments);
-    size_t size = MARGIN_BYTES + GAP_BYTES + HEAP_BYTES + MARGIN_BYTES;
+    size_t size = MARGIN_BYTES + GAP_BYTES + REACH_BYTES + MARGIN_BYTES;
     uint8_t *start = reserve(NULL, size);
     if (start == MAP_FAILED) {
         return rpc_fail(error, RPC_SYSTEM,
@@ -56,11 +62,11 @@ segment *heap_place_segment(client_heap *self, uint64_t bytes, rpc_error *error)
         offset = offset_after(next->offset + next->bytes);
         next = TAILQ_NEXT(next, link);
     }
-    if (offset + size > HEAP_BYTES) {
+    if (offset + size + GAP_BYTES > HEAP_DEVICE_OFFSET) {
         rpc_fail(error, RPC_LIMIT_EXCEEDED,
                  "a segment of %" PRIu64 " bytes does not fit in the heap's limit of %" PRIu64
                  " GiB",
-                 bytes, HEAP_BYTES / GIB);
+                 bytes, HEAP_DEVICE_OFFSET / GIB);
         return NULL;
     }
 
@@ -152,8 +158,9 @@ static uint64_t locate(const client_heap *self, inline_image image, uint64_t off
     return home ? home->offset + home->bytes - offset : 0;
 }
 
-bool heap_find_object(const client_heap *self, inline_image image, uint32_t reference,
-                      const char *role, uint32_t index, heap_object *object, rpc_error *error) {
+bool heap_find_object(const client_heap *self, const heap_layout *layout, inline_image image,
+                      uint32_t reference, const char *role, uint32_t index, heap_object *object,
+                      rpc_error *error) {
     if (reference == 0) {
         return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u is null", role, index);
     }
@@ -168,26 +175,35 @@ bool heap_find_object(const client_heap *self, inline_image image, uint32_t refe
 
     /* Read once, since the client can write to it at any time. */
     heap_header header = *(const volatile heap_header *)(self->base + object->offset);
-    if (header.class_id == HEAP_NULL || header.class_id >= HEAP_CLASS_COUNT) {
+    if (!is_primitive_array(header.class_id) && !layout_class_of(layout, header.class_id) &&
+        header.class_id != HEAP_REFERENCE) {
         return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u has the unknown class %u in its header",
                         role, index, header.class_id);
     }
     object->class_id = header.class_id;
-    bool is_array = object->class_id != HEAP_REFERENCE;
-    if (is_array ? header.length < 0 : header.length != 0) {
-        return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u (%s) has the impossible length %d", role,
-                        index, heap_class_name(object->class_id), header.length);
+    object->bytes =
+        header.class_id == HEAP_REFERENCE ? sizeof header : object_bytes(layout, header);
+    const char *name = heap_class_name(layout, header.class_id);
+    if (object->bytes == 0) {
+        return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u (%.200s) has the impossible length %d",
+                        role, index, name, header.length);
     }
-    unsigned shift = is_array ? heap_element_shift(object->class_id) : 0;
-    object->bytes = sizeof header + ((uint64_t)header.length << shift);
     return object->bytes <= room ||
            rpc_fail(error, RPC_BAD_REFERENCE,
-                    "%s %u (%s) has length %d, which runs past the end of %s", role, index,
-                    heap_class_name(object->class_id), header.length,
-                    object->segment ? "its segment" : "the inline image");
+                    "%s %u (%.200s) has length %d, which runs past the end of %s", role, index,
+                    name, header.length, object->segment ? "its segment" : "the inline image");
 }
 
-const char *heap_class_name(heap_class class_id) {
+bool heap_find_array(const client_heap *self, uint32_t reference, const char *role, uint32_t index,
+                     heap_object *object, rpc_error *error) {
+    static const heap_layout no_classes = {0};
+    return heap_find_object(self, &no_classes, (inline_image){0}, reference, role, index, object,
+                            error) &&
+           (object->class_id != HEAP_REFERENCE ||
+            rpc_fail(error, RPC_BAD_REFERENCE, "%s %u is not to an array", role, index));
+}
+
+const char *heap_class_name(const heap_layout *layout, uint32_t class_id) {
     static const char *const names[HEAP_CLASS_COUNT] = {
         [HEAP_NULL] = "null",
         [HEAP_BOOLEAN_ARRAY] = "boolean[]",
@@ -200,5 +216,5 @@ const char *heap_class_name(heap_class class_id) {
         [HEAP_DOUBLE_ARRAY] = "double[]",
         [HEAP_REFERENCE] = "an object",
     };
-    return names[class_id];
+    return class_id < HEAP_CLASS_COUNT ? names[class_id] : layout->classes[class_id].name;
 }

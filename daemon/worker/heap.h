@@ -1,6 +1,6 @@
 /* A client's heap: one range of addresses, in which a reference is an offset.
  *
- *     margin | null | inline images | gap | segment | gap | segment | ... | margin
+ *     margin | null | inline images | gap | segment | gap | segment | ... | device | margin
  *
  * Whatever is not mapped is reserved and inaccessible. Each margin is as long as an int index can
  * reach, so even if a client forges a length after validation, generated code can do no more than
@@ -10,7 +10,7 @@
  * All of it is used on the loop, and the reservation lasts until the process ends. */
 #pragma once
 
-#include "compiler/heap.h"
+#include "compiler/layout.h"
 #include "protocol/error.h"
 #include "protocol/limits.h"
 
@@ -20,6 +20,9 @@
 enum {
     INLINE_IMAGE_OFFSET = 64
 };
+
+/* Where the part that is the device's own begins. */
+#define HEAP_DEVICE_OFFSET (HEAP_BYTES - HEAP_DEVICE_BYTES)
 
 /* A shared file's place in the heap. */
 typedef struct segment {
@@ -48,7 +51,7 @@ typedef struct inline_image {
 
 /* An object whose header has been checked. */
 typedef struct heap_object {
-    heap_class class_id;
+    uint32_t class_id;
     uint64_t offset;  /* where it really is */
     uint64_t bytes;   /* header included */
     segment *segment; /* NULL in an inline image */
@@ -72,8 +75,12 @@ void heap_remove_image(client_heap *self, inline_image image);
 
 /* Checks that a reference, as the client wrote it, is to a well-formed object that lies wholly in
  * `image` or in one open segment. `role` and `index` name it in messages. */
-bool heap_find_object(const client_heap *self, inline_image image, uint32_t reference,
-                      const char *role, uint32_t index, heap_object *object, rpc_error *error);
+bool heap_find_object(const client_heap *self, const heap_layout *layout, inline_image image,
+                      uint32_t reference, const char *role, uint32_t index, heap_object *object,
+                      rpc_error *error);
+/* The same, for an array of primitives in a segment. */
+bool heap_find_array(const client_heap *self, uint32_t reference, const char *role, uint32_t index,
+                     heap_object *object, rpc_error *error);
 
-/* Such as "int[]". */
-const char *heap_class_name(heap_class class_id);
+/* Such as "int[]". The class must exist. */
+const char *heap_class_name(const heap_layout *layout, uint32_t class_id);

@@ -135,12 +135,8 @@ static void finish_keeping(job *work) {
 /* Keeping an array again starts afresh, since its header may have changed. */
 static void add_array_to_keep(transfer *self, uint32_t reference, rpc_error *error) {
     heap_object object;
-    if (!heap_find_object(&self->session->heap, (inline_image){0}, reference, "reference",
-                          self->count, &object, error)) {
-        return;
-    }
-    if (object.class_id == HEAP_REFERENCE) {
-        rpc_fail(error, RPC_BAD_REFERENCE, "reference %u is not to an array", self->count);
+    if (!heap_find_array(&self->session->heap, reference, "reference", self->count, &object,
+                         error)) {
         return;
     }
     drop(kept_array_find(&object));

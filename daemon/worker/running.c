@@ -1,6 +1,7 @@
 #include "daemon/worker/running.h"
 
 #include "daemon/worker/arguments.h"
+#include "daemon/worker/graph.h"
 #include "daemon/worker/sites.h"
 #include "protocol/memory.h"
 
@@ -118,17 +119,19 @@ static void prepare_records(run *self) {
     record_list_find_sites(&self->records, self->site_occurs);
     inline_image image = self->arguments.image;
     if (image.offset != INLINE_IMAGE_OFFSET) {
-        record_list_move_references(&self->records, image.offset / HEAP_ALIGNMENT,
-                                    INLINE_IMAGE_OFFSET / HEAP_ALIGNMENT,
-                                    image.bytes / HEAP_ALIGNMENT);
+        reference_move move = {units_of_bytes(image.offset), units_of_bytes(INLINE_IMAGE_OFFSET),
+                               units_of_bytes(image.bytes)};
+        record_list_relocate(&self->records, &(relocation){&move, 1});
     }
+    arguments_free_monitors(&self->arguments, &self->session->heap);
 }
 
 static void execute(job *work) {
     run *self = CONTAINER_OF(work, run, job);
     device *host = self->kernel->device;
     uint64_t start = uv_hrtime();
-    bool finished = host->driver->run(host, &self->on_device, &self->error) &&
+    bool finished = graph_check(&self->on_device, self->session->heap.base, &self->error) &&
+                    host->driver->run(host, &self->on_device, &self->error) &&
                     !atomic_load(&self->on_device.cancelled);
     if (finished && self->records.item_count > 0) {
         prepare_records(self);
@@ -159,9 +162,13 @@ static void send_result(run *self) {
                  (uint64_t)self->on_device.width * self->on_device.height);
 
     rpc_writer *result = rpc_begin_result(&owner->connection, self->ticket);
-    rpc_write_map(result, 2 + (self->arguments.may_write_image ? 1 : 0) + (deopt_count ? 4 : 0));
+    bool has_stacks = self->kernel->compiled->layout.needs_stack;
+    rpc_write_map(result, 2 + has_stacks + self->arguments.may_write_image + (deopt_count ? 4 : 0));
     rpc_put_unsigned(result, "run_us", self->microseconds);
     rpc_put_unsigned(result, "deopt_count", deopt_count);
+    if (has_stacks) {
+        rpc_put_unsigned(result, "stack_bytes", self->on_device.stack_bytes);
+    }
     if (self->arguments.may_write_image) {
         inline_image image = self->arguments.image;
         rpc_put_binary(result, "image", owner->heap.base + image.offset, image.bytes);
@@ -221,6 +228,7 @@ void handle_run(session *self, rpc_request *request) {
     uint32_t width = rpc_unsigned(rpc_field(params, "width"), 0, INT32_MAX);
     uint32_t height = rpc_unsigned_or(rpc_field(params, "height"), 0, INT32_MAX, 1);
     uint64_t timeout_ms = rpc_unsigned_or(rpc_field(params, "timeout_ms"), 0, UINT64_MAX, NEVER);
+    uint32_t stack_bytes = rpc_unsigned_or(rpc_field(params, "stack_bytes"), 0, MAX_STACK_BYTES, 0);
     cached_kernel *kernel = read_kernel(self, params);
     if (kernel && kernel->dimensions == 1 && height > 1) {
         rpc_fail(error, RPC_BAD_REQUEST, "the kernel has one dimension, but 'height' is %u",
@@ -248,7 +256,10 @@ void handle_run(session *self, rpc_request *request) {
                             : uv_hrtime() + timeout_ms * NANOSECONDS_PER_MILLISECOND;
     started->on_device = (device_run){.program = kernel->program,
                                       .arguments = arguments.values,
-                                      .objects = arguments.on_device,
+                                      .objects = arguments.objects,
+                                      .object_count = arguments.object_count,
+                                      .graph = arguments.graph,
+                                      .stack_bytes = stack_bytes,
                                       .width = width,
                                       .height = height,
                                       .records = &started->records};

@@ -4,5 +4,7 @@
 #include "compiler/compiler.h"
 #include "protocol/writer.h"
 
+void write_site(rpc_writer *writer, const deopt_site *site);
+
 /* Writes the field `sites`, with each of the kernel's sites for which `occurs` is true. */
 void put_sites(rpc_writer *writer, const compiled_kernel *kernel, const bool *occurs);

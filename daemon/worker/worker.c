@@ -28,8 +28,8 @@ static bool open_device(session *self, const char *name, rpc_error *error) {
     if (!self->device_info || (!self->heap.base && !heap_reserve(&self->heap, error))) {
         return false;
     }
-    self->device =
-        device_open(self->device_info, (device_host){self->heap.base, on_device_lost}, error);
+    device_host host = {self->heap.base, on_device_lost, HEAP_DEVICE_OFFSET, HEAP_DEVICE_BYTES};
+    self->device = device_open(self->device_info, host, error);
     return self->device != NULL;
 }
 

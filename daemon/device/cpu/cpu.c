@@ -9,8 +9,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/platform/x86.h>
 #include <unistd.h>
+
+enum {
+    DEFAULT_STACK_BYTES = 256 << 10
+};
 
 typedef struct cpu_device {
     device base;
@@ -60,7 +65,7 @@ static device *cpu_open(const device_info *info, device_host host, rpc_error *er
     (void)error;
     cpu_device *self = allocate(1, sizeof *self);
     self->base.driver = &cpu_driver;
-    self->team = cpu_team_create(host.heap, core_count());
+    self->team = cpu_team_create(host, core_count());
     return &self->base;
 }
 
@@ -95,6 +100,9 @@ static device_program *cpu_load(device *self, const compiled_kernel *kernel, rpc
     program->code = code;
     program->exact = entry_of(code, kernel->exact);
     program->optimistic = entry_of(code, kernel->optimistic);
+    for (uint32_t site = 0; site < kernel->site_count; site++) {
+        program->records_stacks |= kernel->sites[site].has_stack;
+    }
     return &program->base;
 }
 
@@ -105,6 +113,7 @@ static void cpu_unload(device *self, device_program *program) {
 }
 
 static bool cpu_run(device *self, device_run *run, rpc_error *error) {
+    run->stack_bytes = MAX(run->stack_bytes, DEFAULT_STACK_BYTES);
     return cpu_team_run(((cpu_device *)self)->team, run, error);
 }
 

@@ -23,7 +23,8 @@ typedef struct task {
     atomic_uint_fast64_t next_block;
 
     /* Under the team's lock. */
-    bool open; /* to helpers; only the task's own thread changes it */
+    bool open;    /* to helpers; only the task's own thread changes it */
+    bool is_full; /* there is no room for another helper's stacks */
     uint32_t helper_count;
     rpc_error *error;
 } task;
@@ -35,8 +36,8 @@ typedef struct member {
 } member;
 
 struct cpu_team {
-    uint8_t *heap;
     uint32_t core_count;
+    stack_space stacks;
 
     pthread_mutex_t lock;
     pthread_cond_t task_opened;
@@ -47,9 +48,9 @@ struct cpu_team {
     LIST_HEAD(, member) spare_members;
 };
 
-cpu_team *cpu_team_create(uint8_t *heap, uint32_t core_count) {
+cpu_team *cpu_team_create(device_host host, uint32_t core_count) {
     cpu_team *self = allocate(1, sizeof *self);
-    self->heap = heap;
+    stack_space_init(&self->stacks, host);
     self->core_count = core_count;
     pthread_mutex_init(&self->lock, NULL);
     pthread_cond_init(&self->task_opened, NULL);
@@ -73,7 +74,6 @@ static member *join(cpu_team *self, task *work) {
     LIST_INSERT_HEAD(&self->busy_members, joined, link);
     joined->task = work;
     atomic_store(&joined->runner.launch.cancel, atomic_load(&work->run->cancelled));
-    cpu_runner_begin(&joined->runner, work->run, self->heap);
     return joined;
 }
 
@@ -129,7 +129,7 @@ static task *task_most_in_need(cpu_team *self) {
     task *best = NULL;
     for (task *work = TAILQ_FIRST(&self->open_tasks); work; work = TAILQ_NEXT(work, link)) {
         bool has_work = blocks_left(work) > 0 && !atomic_load(&work->run->cancelled);
-        if (has_work && (!best || work->helper_count < best->helper_count)) {
+        if (has_work && !work->is_full && (!best || work->helper_count < best->helper_count)) {
             best = work;
         }
     }
@@ -148,9 +148,13 @@ static void help(void *team) {
         work->helper_count++;
         member *helper = join(self, work);
         pthread_mutex_unlock(&self->lock);
-        while (run_chunk(self, helper, shared_parts(self)) > 0) {
+        bool has_begun =
+            cpu_runner_begin(&helper->runner, work->run, &self->stacks, &(rpc_error){0});
+        while (has_begun && run_chunk(self, helper, shared_parts(self)) > 0) {
         }
+        cpu_runner_end(&helper->runner, &self->stacks);
         pthread_mutex_lock(&self->lock);
+        work->is_full |= !has_begun;
         leave(self, helper);
         if (--work->helper_count == 0) {
             pthread_cond_broadcast(&self->helper_left);
@@ -204,13 +208,28 @@ static void lead(cpu_team *self, member *leader) {
     atomic_store(&program->block_nanoseconds, MAX(measured, earlier / 2));
 }
 
+/* Only runs with huge stacks ever wait, so looking now and then is soon enough. */
+static bool begin_leading(cpu_team *self, member *leader, rpc_error *error) {
+    const device_run *run = leader->task->run;
+    while (!cpu_runner_begin(&leader->runner, run, &self->stacks, error)) {
+        if (error->code || atomic_load(&run->cancelled)) {
+            return false;
+        }
+        uv_sleep(1);
+    }
+    return true;
+}
+
 bool cpu_team_run(cpu_team *self, device_run *run, rpc_error *error) {
     task work = {.run = run, .block_count = blocks_per_row(run) * run->height, .error = error};
     pthread_mutex_lock(&self->lock);
     member *leader = join(self, &work);
     pthread_mutex_unlock(&self->lock);
 
-    lead(self, leader);
+    if (begin_leading(self, leader, error)) {
+        lead(self, leader);
+        cpu_runner_end(&leader->runner, &self->stacks);
+    }
 
     pthread_mutex_lock(&self->lock);
     leave(self, leader);

@@ -12,7 +12,7 @@
 
 typedef struct cpu_team cpu_team;
 
-cpu_team *cpu_team_create(uint8_t *heap, uint32_t core_count);
+cpu_team *cpu_team_create(device_host host, uint32_t core_count);
 
 /* As a device_driver's `run` and `cancel`. The run's program must be a cpu_program. */
 bool cpu_team_run(cpu_team *self, device_run *run, rpc_error *error);

@@ -1,15 +1,18 @@
 #include "daemon/device/hsa/dispatch.h"
 
+#include "daemon/device/hsa/graph.h"
 #include "daemon/device/hsa/slots.h"
 #include "protocol/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 /* Every work item of a dispatch needs a slot, so the room for slots sets how large a slice is. */
 #define MOST_SLOT_BYTES (256 * MIB)
 #define MEMORY_PER_SLOT_BYTE 64
+/* So does the room for stacks. */
+#define MOST_STACK_BYTES GIB
+#define MEMORY_PER_STACK_BYTE 32
 
 static uint64_t item_count(slice counted) {
     return (uint64_t)counted.width * counted.height;
@@ -19,28 +22,29 @@ static bool is_cancelled(const gpu_stream *stream) {
     return atomic_load(&stream->run->cancelled);
 }
 
-static bool plan_slices(gpu_stream *stream, slicer *slices, rpc_error *error) {
-    const device_run *run = stream->run;
+static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, rpc_error *error) {
+    device_run *run = stream->run;
     const compiled_kernel *kernel = run->program->kernel;
-    if (kernel->site_count == 0) {
-        *slices = slicer_make(run->width, run->height, UINT64_MAX);
-        return true;
+    uint64_t memory = stream->gpu->memory_bytes;
+    uint64_t slot_count =
+        MIN(memory / MEMORY_PER_SLOT_BYTE, MOST_SLOT_BYTES) / slot_bytes_of(kernel);
+    *slices = slicer_make(run->width, run->height, kernel->site_count ? slot_count : UINT64_MAX);
+    if (kernel->layout.needs_stack) {
+        uint64_t budget = MIN(memory / MEMORY_PER_STACK_BYTE, MOST_STACK_BYTES);
+        *stacks = slicer_plan_stacks(slices, budget, &run->stack_bytes);
     }
-    uint64_t room = MIN(stream->gpu->memory_bytes / MEMORY_PER_SLOT_BYTE, MOST_SLOT_BYTES);
-    *slices = slicer_make(run->width, run->height, room / slot_bytes_of(kernel));
-    return stream_reserve_slots(stream, item_count(slicer_first(slices)) * slot_bytes_of(kernel),
+    return kernel->site_count == 0 ||
+           stream_reserve_slots(stream, item_count(slicer_first(slices)) * slot_bytes_of(kernel),
                                 error);
 }
 
-static void describe_launch(gpu_stream *stream, const uint8_t *heap, const placement *objects) {
-    const compiled_kernel *kernel = stream->run->program->kernel;
-    *stream->launch = (amdgcn_launch){.heap = (uintptr_t)heap,
+static void describe_launch(gpu_stream *stream, const placement *objects) {
+    *stream->launch = (amdgcn_launch){.heap = (uintptr_t)objects->device_heap,
                                       .records = (uintptr_t)stream->slots,
                                       .record_count = (uintptr_t)objects->inputs.items[0].device,
                                       .cancel = (uintptr_t)stream->cancel,
-                                      .slot_bytes = slot_bytes_of(kernel)};
-    memcpy(stream->launch->arguments, objects->arguments,
-           kernel->argument_count * sizeof(uint64_t));
+                                      .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
+    placement_write_arguments(objects, stream->launch->arguments);
 }
 
 static void dispatch_slice(gpu_stream *stream, slice current) {
@@ -50,6 +54,10 @@ static void dispatch_slice(gpu_stream *stream, slice current) {
     gpu_grid grid = {roundup(current.width, AMDGCN_WAVE_LANES), current.height, AMDGCN_WAVE_LANES};
     gpu_dispatch(&stream->queue, &((const gpu_program *)stream->run->program)->executable, grid,
                  stream->launch);
+}
+
+static void download(void *copier, const gpu_span *spans, size_t count) {
+    gpu_download(copier, spans, count);
 }
 
 /* Takes the `record_count` slots that have been filled. */
@@ -62,8 +70,8 @@ static bool drain(gpu_stream *stream, slice current, const placement *objects, r
     size_t bytes = (size_t)count * slot_bytes_of(kernel);
     gpu_span slots = {stream->slots, must_exist(malloc(bytes)), bytes};
     gpu_download(&stream->copier, &slots, 1);
-    bool is_drained =
-        !is_cancelled(stream) && slots_add_records(slots.host, count, current, objects, error);
+    filled_slots filled = {slots.host, count, current, download, &stream->copier};
+    bool is_drained = !is_cancelled(stream) && slots_add_records(&filled, objects, error);
     free(slots.host);
     return is_drained;
 }
@@ -91,17 +99,25 @@ static void run_slices(gpu_stream *stream, const slicer *slices, placement *obje
 
 void dispatch_run(gpu_stream *stream, gpu_heap *heap, uint8_t *host_heap, rpc_error *error) {
     slicer slices;
-    gpu_block block = {.bytes = placement_bytes(stream->run)};
-    uint8_t *base = plan_slices(stream, &slices, error)
-                        ? gpu_heap_enter(heap, &block, &stream->copier, error)
-                        : NULL;
+    stack_plan stacks = {0};
+    if (!plan_slices(stream, &slices, &stacks, error)) {
+        return;
+    }
+    gpu_block block = {.bytes = placement_bytes(stream->run, stacks)};
+    uint8_t *base = gpu_heap_enter(heap, &block, &stream->copier, error);
     if (!base) {
         return;
     }
     placement objects;
-    placement_init(&objects, stream->run, &block, base, host_heap);
-    describe_launch(stream, base, &objects);
-    run_slices(stream, &slices, &objects, error);
+    placement_init(&objects, stream->run, stacks, &block, base, host_heap);
+    describe_launch(stream, &objects);
+    if (graph_upload(&stream->copier, &objects, error)) {
+        run_slices(stream, &slices, &objects, error);
+    }
+    if (!error->code) {
+        graph_download(&stream->copier, &objects, error);
+    }
+    placement_release(&objects);
     gpu_heap_remove(heap, &block);
     gpu_heap_leave(heap);
 }

@@ -76,7 +76,7 @@ static bool move(gpu_heap *self, uint64_t used, uint64_t needed, gpu_copier *cop
         gpu_copy_on_device(copier, self->base, old, used);
         gpu_free(old);
     } else {
-        gpu_clear(copier, self->base, sizeof(heap_header));
+        gpu_clear(copier, self->base, BLOCK_ALIGNMENT);
     }
     return true;
 }

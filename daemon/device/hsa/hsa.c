@@ -114,7 +114,7 @@ static void hsa_unload(device *base, device_program *program) {
 }
 
 static bool uses_kept_array(const device_run *run) {
-    for (uint32_t index = 0; index < run->program->kernel->argument_count; index++) {
+    for (uint32_t index = 0; index < run->object_count; index++) {
         if (run->objects[index].kept) {
             return true;
         }
@@ -153,8 +153,11 @@ static bool copy_array(gpu_device *self, const gpu_array *array, gpu_block *new_
                          array->base.bytes};
         if (direction == TRANSFER_SEND) {
             gpu_upload(&stream->copier, &span, 1);
-        } else {
-            gpu_download(&stream->copier, &span, 1);
+        } else if (span.bytes > sizeof(heap_header)) {
+            /* The header stays, so that sending the array again frees an abandoned monitor. */
+            gpu_span elements = {span.device + sizeof(heap_header), span.host + sizeof(heap_header),
+                                 span.bytes - sizeof(heap_header)};
+            gpu_download(&stream->copier, &elements, 1);
         }
         gpu_heap_leave(&self->kept_heap);
     }

@@ -1,11 +1,11 @@
 /* Where a run's objects are on the device, and which of their bytes must cross the bus.
  *
- * Kept arrays are there already. The others get one block between them, for the length of the run:
+ * Kept arrays are there already. The rest gets one block, for the length of the run:
  *
- *     record count | object | object | ...
+ *     record count | object | object | ... | graph | stack | stack | ...
  *
- * No object holds a reference, so moving one means only changing the arguments that name it, and
- * the references in deopt records back again. */
+ * References differ between the client's heap and the device's, so a placement has a relocation
+ * each way, for the arguments, the graph and the deopt records. */
 #pragma once
 
 #include "daemon/device/device.h"
@@ -23,28 +23,35 @@ uint64_t object_footprint(uint64_t bytes);
 /* Where its header is in the device's heap. */
 uint64_t gpu_array_offset(const gpu_array *array);
 
+/* By rising address on the device. */
 typedef struct span_list {
-    gpu_span items[1 + MAX_ARGUMENTS];
+    gpu_span *items;
     size_t count;
 } span_list;
 
 /* It points into itself, so it must not be copied. */
 typedef struct placement {
     const device_run *run;
-    uint64_t arguments[MAX_ARGUMENTS]; /* with the device's references */
+    uint8_t *device_heap;
+    uint8_t *host_heap;
+    relocation to_device;
+    relocation to_host;
+    uint32_t globals; /* these two are in the device's references */
+    stack_plan stacks;
 
-    /* The first span of each is the record count, and its host side is `record_count`. */
+    /* All but the graph. The first of each is the record count, which `record_count` mirrors. */
     span_list inputs;
     span_list outputs;
     uint32_t record_count;
 } placement;
 
-/* The size of the block that a run needs. */
-uint64_t placement_bytes(const device_run *run);
+/* The size of the block that a run needs, with the stacks that `stacks` counts and sizes. */
+uint64_t placement_bytes(const device_run *run, stack_plan stacks);
 
 /* Lays the run out in its block. It copies nothing. */
-void placement_init(placement *self, const device_run *run, const gpu_block *block,
-                    uint8_t *device_heap, uint8_t *host_heap);
+void placement_init(placement *self, const device_run *run, stack_plan stacks,
+                    const gpu_block *block, uint8_t *device_heap, uint8_t *host_heap);
+void placement_release(placement *self);
 
-/* Null for null, and for anything else that is no argument. */
-uint32_t placement_host_reference(const placement *self, uint32_t device_reference);
+/* Writes a launch's arguments, the hidden ones included. */
+void placement_write_arguments(const placement *self, uint64_t *arguments);

@@ -1,6 +1,7 @@
 #include "daemon/device/hsa/slices.h"
 
 #include "compiler/amdgcn/launch.h"
+#include "daemon/device/objects.h"
 
 #include <sys/param.h>
 
@@ -8,7 +9,15 @@ enum {
     /* Code without a long loop never polls, so only the end of a dispatch lets it be cancelled. */
     MOST_LANES = 1 << 26,
     /* Some versions of the runtime promise no taller grid. */
-    MOST_ROWS = UINT16_MAX
+    MOST_ROWS = UINT16_MAX,
+
+    SMALLEST_STACK_BYTES = 16 << 10,
+    AMPLE_STACK_BYTES = 256 << 10,
+    /* Stacks that no one asked to be larger than the smallest get this fraction of the budget. */
+    BUDGET_PER_SPARE_BYTE = 8,
+    /* Stacks an odd number of these apart spread over the cache's sets and the memory's channels.
+     */
+    STACK_SKEW_BYTES = 256
 };
 
 slicer slicer_make(uint32_t width, uint32_t height, uint64_t most_items) {
@@ -41,4 +50,25 @@ bool slicer_is_last(const slicer *self, slice current) {
 slice slicer_next(const slicer *self, slice current) {
     return ends_its_row(self, current) ? slice_at(self, 0, current.y + current.height)
                                        : slice_at(self, current.x + current.width, current.y);
+}
+
+stack_plan slicer_plan_stacks(slicer *self, uint64_t budget, uint32_t *bytes) {
+    slice first = slicer_first(self);
+    uint64_t items = (uint64_t)first.width * first.height;
+    uint64_t count = 1;
+    while (count < items) {
+        count *= 2;
+    }
+    uint64_t spare = MIN(budget / BUDGET_PER_SPARE_BYTE / count, AMPLE_STACK_BYTES);
+    *bytes = (uint32_t)MAX(*bytes, MAX(spare, SMALLEST_STACK_BYTES));
+    while (count > AMDGCN_WAVE_LANES && count * *bytes > budget) {
+        count /= 2;
+    }
+    if (count < items) {
+        *self = slicer_make(self->width, self->height, count);
+    }
+    uint64_t distance = roundup((uint64_t)*bytes, STACK_SKEW_BYTES) | STACK_SKEW_BYTES;
+    return (stack_plan){.units = (uint32_t)units_of_bytes(distance),
+                        .pitch = self->width,
+                        .mask = (uint32_t)count - 1};
 }

@@ -4,8 +4,7 @@
  * those of the slice before. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "daemon/device/stacks.h"
 
 typedef struct slice {
     uint32_t x;
@@ -28,3 +27,8 @@ slicer slicer_make(uint32_t width, uint32_t height, uint64_t most_items);
 slice slicer_first(const slicer *self);
 bool slicer_is_last(const slicer *self, slice current);
 slice slicer_next(const slicer *self, slice current);
+
+/* Gives each work item of a slice a stack of its own, of at least `*bytes`, which it raises to what
+ * each gets. Unless one wave's are larger, the stacks take about `budget` bytes at most, for which
+ * it makes the slices smaller. It leaves the plan's `base` to the caller. */
+stack_plan slicer_plan_stacks(slicer *self, uint64_t budget, uint32_t *bytes);

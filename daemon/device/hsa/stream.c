@@ -9,7 +9,8 @@
 /* What a stream's kernels read from the host's memory. */
 typedef struct stream_page {
     alignas(4 * KIB) _Atomic uint32_t cancel;
-    alignas(BLOCK_ALIGNMENT) char launch[sizeof(amdgcn_launch) + MAX_ARGUMENTS * sizeof(uint64_t)];
+    alignas(BLOCK_ALIGNMENT) char launch[sizeof(amdgcn_launch) +
+                                         MAX_LAUNCH_ARGUMENTS * sizeof(uint64_t)];
 } stream_page;
 
 bool stream_pool_create(stream_pool *self, const gpu_agent *gpu, rpc_error *error) {

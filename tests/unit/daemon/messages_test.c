@@ -65,7 +65,7 @@ Test(messages, a_bad_request_names_its_cause_and_the_connection_stays) {
     rpc_put_unsigned(begin(client, "segment.release", 1), "segment", 9);
     call_fails(client, "unknown_segment", "segment 9");
     rpc_put_unsigned(begin(client, "segment.create", 1), "bytes", UINT64_MAX);
-    call_fails(client, "limit_exceeded", "64 GiB");
+    call_fails(client, "limit_exceeded", "52 GiB");
     rpc_put_unsigned(begin(client, "exit_reason", 1), "client", 99);
     call_fails(client, "unknown_client", "99");
     begin_run(client, 9, 1, NULL, NULL, 0, 0);

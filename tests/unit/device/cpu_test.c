@@ -32,7 +32,7 @@ static atomic_uint broken_contracts;
 static int32_t declined_every;
 
 static void start(void) {
-    team = cpu_team_create(NULL, CORES);
+    team = cpu_team_create((device_host){0}, CORES);
 }
 
 TestSuite(cpu, .init = start);

@@ -15,7 +15,7 @@ typedef struct raw_record {
     int32_t strided;
 } raw_record;
 
-static const deopt_column columns[] = {{offsetof(raw_record, references), 4, true, false, 0},
+static const deopt_column columns[] = {{offsetof(raw_record, references), 4, true, true, 0},
                                        {offsetof(raw_record, strided), 4, false, false, 10}};
 static const deopt_slot slots[] = {
     {DEOPT_SOURCE_RECORD, 'L', 0}, {DEOPT_SOURCE_RECORD, 'I', 1}, {DEOPT_SOURCE_RECORD, 'L', 0}};
@@ -42,7 +42,8 @@ TestSuite(records, .init = start);
 
 static bool add(const void *raw, size_t size, uint64_t row_start) {
     record_batch batch = {0};
-    record_batch_append(&batch, &kernel, raw, size, row_start);
+    cr_assert(record_batch_append(
+        &batch, &kernel, &(raw_records){.bytes = raw, .size = size, .row_start = row_start}));
     return record_list_add(&list, &batch, &error);
 }
 
@@ -94,7 +95,7 @@ Test(records, pages_hold_whole_records_and_give_their_memory_back) {
 Test(records, only_references_in_the_range_are_moved) {
     const raw_record raw = {{0xF, VALUE_SITE, 0}, {0, 100, 109, 110}, 100};
     cr_assert(add(&raw, sizeof raw, 0));
-    record_list_move_references(&list, 100, 4, 10);
+    record_list_relocate(&list, &(relocation){&(reference_move){100, 4, 10}, 1});
     const uint64_t one = AT(1, VALUE_SITE);
     PAGE_IS(1000, 0, one, 0, 100, 1, one, 4, 110, 2, one, 13, 120, 3, one, 110, 130);
 }

@@ -18,8 +18,9 @@ typedef struct test_slot {
     uint32_t reference;
 } test_slot;
 
-static const deopt_column columns[] = {{.offset = sizeof(deopt_record), .element_bytes = 4},
-                                       {.offset = sizeof(deopt_record) + 4, .element_bytes = 4}};
+static const deopt_column columns[] = {
+    {.offset = sizeof(deopt_record), .element_bytes = 4},
+    {.offset = sizeof(deopt_record) + 4, .element_bytes = 4, .is_reference = true}};
 static const deopt_slot words[] = {
     {DEOPT_SOURCE_RECORD, 'I', 0}, {DEOPT_SOURCE_RECORD, 'L', 1}, {DEOPT_SOURCE_RECORD, 'L', 1}};
 static const deopt_frame frame = {.local_count = 2, .stack_count = 1, .slots = words};
@@ -39,16 +40,15 @@ static test_slot slot_of(int32_t x, int32_t y, uint32_t site_number, uint32_t re
 
 /* The slice is rows 4 and 5. */
 static bool add(test_slot first, test_slot second) {
-    device_run run = {.program = &(device_program){&kernel},
-                      .arguments = &(uint64_t){HOST_REFERENCE},
-                      .objects = &(device_object){.bytes = sizeof(heap_header)},
-                      .width = WIDTH,
-                      .records = &records};
-    placement objects = {.run = &run, .arguments = {DEVICE_REFERENCE}};
+    device_run run = {.program = &(device_program){&kernel}, .width = WIDTH, .records = &records};
+    placement objects = {.run = &run,
+                         .to_host = {&(reference_move){DEVICE_REFERENCE, HOST_REFERENCE, 1}, 1}};
     record_list_init(&records, &kernel, &budget);
     error = (rpc_error){0};
     const test_slot slots[] = {first, second};
-    return slots_add_records((const uint8_t *)slots, 2, (slice){0, 4, WIDTH, 2}, &objects, &error);
+    filled_slots filled = {
+        .bytes = (const uint8_t *)slots, .count = 2, .dispatched = {0, 4, WIDTH, 2}};
+    return slots_add_records(&filled, &objects, &error);
 }
 
 static void assert_next_record(uint64_t work_item, uint64_t reference) {

@@ -48,8 +48,8 @@ Test(heap, a_segment_has_a_gap_after_it_and_leaves_no_hole) {
 }
 
 Test(heap, a_full_heap_refuses_and_a_freed_place_is_used_again) {
-    segment *first = heap_place_segment(&heap, 30 * GIB, &error);
-    segment *second = heap_place_segment(&heap, 30 * GIB, &error);
+    segment *first = heap_place_segment(&heap, 24 * GIB, &error);
+    segment *second = heap_place_segment(&heap, 24 * GIB, &error);
     cr_assert_gt(second->offset, first->offset + first->bytes);
     cr_assert_null(heap_place_segment(&heap, 5 * GIB, &error));
     cr_assert_eq(error.code, RPC_LIMIT_EXCEEDED);

@@ -1,0 +1,18 @@
+/* Checks a client's graph of objects against the layout that the kernel's code assumes.
+ *
+ * The client can still change the graph afterwards, and then harms only its own worker: the check
+ * is there so that its mistakes get an error that names them, instead of a wrong answer. */
+#pragma once
+
+#include "daemon/device/device.h"
+#include "daemon/worker/heap.h"
+
+/* Reads the globals at `reference`, and checks that the graph's whole room lies in one segment,
+ * which it returns. NULL on failure. It does not set `is_written`. */
+segment *graph_find(const client_heap *heap, const heap_layout *layout, uint32_t reference,
+                    device_graph *graph, rpc_error *error);
+
+/* Checks every header and reference of the run's graph, if it has one, in one pass and with two
+ * bits of memory for each 16 bytes. Any thread may call it. It ends early if the run is cancelled,
+ * and returns false then too. */
+bool graph_check(const device_run *run, const uint8_t *heap, rpc_error *error);
