@@ -152,7 +152,7 @@ void emit_branch(class_builder *self, bytecode_opcode opcode, code_label *target
     emit_with_short(self, opcode, 0);
 }
 
-void bind_label(class_builder *self, const code_label *label) {
+void bind_code_label(class_builder *self, const code_label *label) {
     for_each_value (branch, label) {
         uint32_t offset = self->code.count - branch;
         self->overflowed |= offset > INT16_MAX;

@@ -53,4 +53,4 @@ void emit_with_member(class_builder *self, bytecode_opcode opcode, const char *c
 /* Branches go forwards. A label collects them until it is bound; a zeroed one has none. */
 typedef id_vector code_label;
 void emit_branch(class_builder *self, bytecode_opcode opcode, code_label *target);
-void bind_label(class_builder *self, const code_label *label);
+void bind_code_label(class_builder *self, const code_label *label);

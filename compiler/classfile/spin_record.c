@@ -71,10 +71,10 @@ bool spin_record_method(class_builder *out, const class_constant *site) {
         }
         compare_component(out, getter, &unequal);
     }
-    bind_label(out, &equal);
+    bind_code_label(out, &equal);
     emit_plain(out, BC_ICONST_1);
     emit_plain(out, BC_IRETURN);
-    bind_label(out, &unequal);
+    bind_code_label(out, &unequal);
     emit_plain(out, BC_ICONST_0);
     emit_plain(out, BC_IRETURN);
     finish_method(out, ACC_STATIC, CALL_SITE_METHOD, site->descriptor);

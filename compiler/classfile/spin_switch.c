@@ -41,9 +41,9 @@ static void test_integer(pattern_switch *self, const class_constant *label) {
     code_label unboxed = {0};
     unbox_selector(self, "java/lang/Number", "intValue", "()I", &no_number);
     emit_branch(out, BC_GOTO, &unboxed);
-    bind_label(out, &no_number);
+    bind_code_label(out, &no_number);
     unbox_selector(self, "java/lang/Character", "charValue", "()C", &self->mismatch);
-    bind_label(out, &unboxed);
+    bind_code_label(out, &unboxed);
     emit_constant(out, *label);
     emit_branch(out, BC_IF_ICMPNE, &self->mismatch);
 }
@@ -124,7 +124,7 @@ static void check_operands(class_builder *out, int32_t label_count) {
     emit_plain(out, BC_ALOAD_0);
     emit_branch(out, BC_IFNONNULL, &not_null);
     return_int(out, -1);
-    bind_label(out, &not_null);
+    bind_code_label(out, &not_null);
 }
 
 static bool spin_switch(class_builder *out, const class_constant *site, bool is_over_enum) {
@@ -146,7 +146,7 @@ static bool spin_switch(class_builder *out, const class_constant *site, bool is_
             return false;
         }
         return_int(out, number);
-        bind_label(out, &self.mismatch);
+        bind_code_label(out, &self.mismatch);
     }
     return_int(out, label_count);
     finish_method(out, ACC_STATIC, CALL_SITE_METHOD, site->descriptor);
