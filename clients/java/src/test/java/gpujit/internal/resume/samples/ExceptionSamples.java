@@ -78,6 +78,19 @@ public final class ExceptionSamples {
         }
     }
 
+    static void failedObjectChecks(List<Object> log, int variant) {
+        Object[] values = {"text", 1, new int[0], new Custom[0][], new Custom(false), new java.sql.Date(0)};
+        Object value = values[variant % values.length];
+        Object[] customs = new Custom[1];
+        switch (variant / values.length) {
+            case 0 -> customs[0] = value;
+            case 1 -> log.add((Custom[]) value);
+            case 2 -> log.add((Number) value);
+            case 3 -> log.add((long[]) value);
+            default -> log.add(new Custom[-variant]);
+        }
+    }
+
     static void failedInitializers(List<Object> log) {
         for (int attempt = 0; attempt < 2; attempt++) {
             try {
