@@ -2,6 +2,7 @@
 #include "tests/unit/classfile/assembler.h"
 
 #include "compiler/classfile/descriptor.h"
+#include "tests/unit/classfile/samples.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -30,8 +31,8 @@ static byte_vector with_byte(size_t offset, uint8_t value) {
     return bytes;
 }
 
-static byte_vector with_replacement(const char *original, const char *replacement, size_t size) {
-    byte_vector bytes = assemble(sample);
+static byte_vector replace(byte_vector bytes, const char *original, const char *replacement,
+                           size_t size) {
     void *found = memmem(bytes.items, bytes.count, original, size);
     cr_assert_not_null(found);
     memcpy(found, replacement, size);
@@ -39,7 +40,7 @@ static byte_vector with_replacement(const char *original, const char *replacemen
 }
 
 #define EXPECT_BAD_AFTER(original, replacement, text)                                              \
-    expect_unparsed(with_replacement(original, replacement, sizeof(original) - 1),                 \
+    expect_unparsed(replace(assemble(sample), original, replacement, sizeof(original) - 1),        \
                     COMPILE_BAD_CLASS, text)
 
 Test(class_file, keeps_names_code_and_handlers) {
@@ -69,6 +70,38 @@ Test(class_file, follows_references_between_constants) {
     cr_expect_str_eq(constants[POOL_METHOD].descriptor, "([IJ)[F");
     cr_expect_null(constants[POOL_CALL_SITE].class_name);
     cr_expect_str_eq(constants[POOL_CALL_SITE].descriptor, "(F)[I");
+}
+
+Test(class_file, keeps_strings_handles_and_bootstrap_methods) {
+    const class_constant *constants = parse_sketch(sample)->constants;
+    cr_expect_str_eq(constants[POOL_STRING].name, "caf\xc3\xa9 \xe2\x82\xac");
+    cr_expect_eq(constants[POOL_HANDLE].kind, HANDLE_INVOKE_STATIC);
+    cr_expect_str_eq(constants[POOL_HANDLE].name, "scale");
+
+    const class_bootstrap *bootstrap = constants[POOL_CALL_SITE].bootstrap;
+    cr_expect_eq(bootstrap, constants[POOL_DYNAMIC].bootstrap);
+    cr_expect_eq(bootstrap->method, &constants[POOL_HANDLE]);
+    cr_assert_eq(bootstrap->argument_count, 1);
+    cr_expect_eq(bootstrap->arguments[0], &constants[POOL_STRING]);
+}
+
+Test(class_file, keeps_flags_interfaces_and_fields) {
+    const class_file *both = load_sample("Lambdas$Both");
+    cr_expect_eq(both->flags, ACC_INTERFACE | ACC_ABSTRACT);
+    cr_assert_eq(both->interface_count, 2);
+    cr_expect_str_eq(both->interfaces[1], "sample/Lambdas$Generic");
+
+    const class_file *record = load_sample("Records$Mixed");
+    cr_assert_eq(record->field_count, 5);
+    cr_expect_eq(record->fields[1].flags, ACC_PRIVATE | ACC_FINAL);
+    cr_expect_eq(class_file_field(record, "large", "J"), &record->fields[1]);
+    cr_expect_null(class_file_field(record, "large", "I"));
+    cr_expect_null(class_file_field(record, "large", "()J"));
+    cr_expect_null(class_file_method(record, "large", "J"));
+    for (uint32_t i = 0; i < record->method_count; i++) {
+        const class_method *method = &record->methods[i];
+        cr_expect_eq(class_file_method(record, method->name, method->descriptor), method);
+    }
 }
 
 Test(class_file, finds_lines_in_an_unsorted_table) {
@@ -110,6 +143,23 @@ Test(class_file, rejects_bad_constants) {
     EXPECT_BAD_AFTER("\x0f\x06\x00\x0d", "\x0f\x0a\x00\x0d", "unknown kind 10");
     EXPECT_BAD_AFTER("\x0f\x06\x00\x0d", "\x0f\x06\x00\x13", "constant 19 is no Methodref");
     EXPECT_BAD_AFTER("\x0f\x06\x00\x0d", "\x0f\x06\xff\xff", "constant 65535 is no Methodref");
+}
+
+Test(class_file, rejects_bad_bootstrap_methods) {
+    EXPECT_BAD_AFTER("BootstrapMethods", "BootstrapMethodz", "constant 17 has no bootstrap method");
+    EXPECT_BAD_AFTER("\x0f\x06\x00\x0d", "\x0f\x08\x00\x0d", "of kind 8 names scale");
+    EXPECT_BAD_AFTER("\x0f\x06\x00\x0d", "\x0f\x06\x00\x0f", "of kind 6 names <init>");
+    /* The class ends with a bootstrap method's handle, its count of arguments and its argument. */
+    size_t end = assemble(sample).count;
+    expect_unparsed(with_byte(end - 5, POOL_METHOD), COMPILE_BAD_CLASS, "13 is no MethodHandle");
+    expect_unparsed(with_byte(end - 3, 0), COMPILE_BAD_CLASS, "is longer than its contents");
+    expect_unparsed(with_byte(end - 1, POOL_FIELD), COMPILE_BAD_CLASS, "12 cannot be loaded");
+    expect_unparsed(with_byte(end - 2, 0xff), COMPILE_BAD_CLASS, "cannot be loaded");
+}
+
+Test(class_file, rejects_a_member_declared_twice) {
+    byte_vector bytes = replace(read_sample("Lambdas$Twins"), "second", "sister", strlen("sister"));
+    expect_unparsed(bytes, COMPILE_BAD_CLASS, "sister I is declared twice");
 }
 
 Test(class_file, rejects_bad_structure) {
