@@ -1,5 +1,6 @@
 package conformance.harness;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,6 +12,7 @@ import gpujit.Report;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
@@ -100,6 +102,23 @@ public final class Conformance {
     /** The connection to the first device, for a case that cannot be run twice. */
     public static Gpu connection(Mode mode) {
         return Device.forCase(mode).get(0).connection();
+    }
+
+    /** Runs a case that makes its own calls and assertions. */
+    public static void onEachDevice(Consumer<Gpu> calls) {
+        for (Device device : Device.forCase(Mode.PLAIN)) {
+            try {
+                calls.accept(device.connection());
+            } catch (AssertionError failure) {
+                throw new AssertionError("On " + device + ": " + failure.getMessage(), failure);
+            }
+        }
+    }
+
+    /** Asserts that a call of this many work items, and any combining of their values, needed no help. */
+    public static void assertWhollyOnDevice(long itemCount, Report report) {
+        assertEquals(itemCount, report.finishedOnDevice(), report::toString);
+        assertEquals(List.of(), report.deoptSites(), report::toString);
     }
 
     private static Gpu.Resident keepAll(Gpu gpu, Inputs inputs) {

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Reductions on the device jvm, against the documented order. The conformance suite holds other devices to this one. */
+/** Reductions on the device jvm, against the documented order. The conformance suite holds the others to it. */
 class ReductionOrderTest {
     /** Neither associative nor commutative, so that its result spells out the tree. */
     private static final LongOperator MIX = (left, right) -> (left ^ left >>> 29) * 0x9E3779B97F4A7C15L + right;
