@@ -137,11 +137,12 @@ static source add_total(gcn_selector *self, const element_access *element, const
     source first = in_lane_zero(self, old);
     source zero = constant_bits(self, wide, 0);
     if (!wide) {
-        return vector3(self, V_CNDMASK_B32, zero, vector2(self, V_ADD_U32, first, earlier), mask);
+        source seen = vector2(self, V_ADD_U32, first, earlier);
+        return element->mask ? vector3(self, V_CNDMASK_B32, zero, seen, mask) : seen;
     }
     first = pair_sequence(self, GCN_PAIR, first, in_lane_zero(self, high_half(old)));
-    return both_halves(self, V_CNDMASK_B32, zero,
-                       pair_sequence(self, GCN_ADD_PAIRS, first, earlier), mask);
+    source seen = pair_sequence(self, GCN_ADD_PAIRS, first, earlier);
+    return element->mask ? both_halves(self, V_CNDMASK_B32, zero, seen, mask) : seen;
 }
 
 value_id select_gcn_atomic(gcn_selector *self, const ir_node *node) {
