@@ -1,86 +1,160 @@
 package gpujit.internal;
 
+import gpujit.GpuException;
+import gpujit.internal.finish.RunContext;
+import gpujit.internal.graph.Graph;
+import gpujit.internal.graph.Referents;
 import gpujit.internal.heap.Access;
+import gpujit.internal.heap.ElementType;
 import gpujit.internal.heap.HeapImage;
 import gpujit.internal.heap.KeptArrays;
+import gpujit.internal.heap.Ranges;
 import gpujit.internal.heap.SegmentPool;
 import gpujit.internal.heap.SnapshotPool;
-import gpujit.internal.kernel.BoundKernel;
+import gpujit.internal.kernel.Invocation;
+import gpujit.internal.kernel.Job;
+import gpujit.internal.objects.Layout;
+import gpujit.internal.rpc.Reply;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A kernel's captured values as one run takes them: bits, references to kept arrays, and references into an image. */
+/** One run's data, there and back: bits, kept arrays, an image of the other arrays, and a graph of the objects. */
 final class Arguments implements AutoCloseable {
-    private final BoundKernel kernel;
-    private final List<Access> access;
+    private final Invocation invocation;
+    private final Layout layout;
+    private final Reach reach;
     private final KeptArrays.Lease lease;
+    private final SegmentPool segments;
+    private final SnapshotPool snapshots;
     private final HeapImage image;
+    /** Of each object outside the graph. */
+    private final long[] references;
+    private final long[] words;
+    private Graph graph;
+    private Referents referents;
 
-    Arguments(BoundKernel kernel, List<Access> access, KeptArrays.Lease lease, SegmentPool segments,
+    Arguments(Invocation invocation, Reach reach, KeptArrays.Lease lease, SegmentPool segments,
             SnapshotPool snapshots) {
-        this.kernel = kernel;
-        this.access = access;
+        this.invocation = invocation;
+        this.layout = invocation.code().layout();
+        this.reach = reach;
         this.lease = lease;
+        this.segments = segments;
+        this.snapshots = snapshots;
+        references = new long[reach.outside().size()];
+        words = invocation.values().bits();
         List<HeapImage.Entry> entries = new ArrayList<>();
-        for (int index = 0; index < kernel.arguments().length; index++) {
-            if (travels(index)) {
-                entries.add(new HeapImage.Entry(kernel.arguments()[index], access.get(index)));
+        for (int index = 0; index < references.length; index++) {
+            Object object = reach.outside().get(index);
+            if (!lease.holds(object)) {
+                entries.add(new HeapImage.Entry(object, layout.shapeOf(object.getClass()).headerOf(object),
+                        reach.access().get(index)));
             }
         }
-        image = new HeapImage(entries, segments, snapshots);
+        image = new HeapImage(entries, reach.walk() == null, segments, snapshots);
     }
 
-    HeapImage image() {
-        return image;
-    }
-
-    /** Puts in place what the kernel may read, and returns the run's {@code arguments}. */
-    long[] send() {
+    /** Puts in place what the kernel may read, and returns the parameters of {@code run} that say where. */
+    Map<String, Object> send(long workItems) {
+        reach.copies().expectWrites(reach::accessTo);
         image.copyIn();
-        long[] words = new long[kernel.arguments().length];
         int entry = 0;
+        for (int index = 0; index < references.length; index++) {
+            Object object = reach.outside().get(index);
+            references[index] = lease.holds(object) ? lease.prepare(object, reach.access().get(index))
+                    : image.reference(entry++);
+        }
+        if (reach.walk() != null) {
+            graph = placeGraph(workItems);
+            graph.copyIn(references);
+        }
+        Object[] objects = invocation.values().objects();
+        int outsideArguments = 0;
         for (int index = 0; index < words.length; index++) {
-            if (!kernel.isObject(index)) {
-                words[index] = kernel.bits(index);
-            } else if (kernel.sameAs(index) != index) {
-                words[index] = words[kernel.sameAs(index)];
-            } else if (travels(index)) {
-                words[index] = image.reference(entry++);
-            } else {
-                words[index] = lease.prepare(kernel.arguments()[index], access.get(index));
+            if (objects[index] != null && graph != null && ElementType.of(objects[index]) == null) {
+                words[index] = graph.referenceOf(objects[index]);
+            } else if (objects[index] != null) {
+                int place = reach.indexOf(objects[index]);
+                words[index] = references[place];
+                outsideArguments = Math.max(outsideArguments, place + 1);
             }
         }
-        return words;
+        return params(outsideArguments);
     }
 
-    /** Returns the objects by the references that {@link #send} gave them. */
-    Map<Long, Object> objects(long[] words) {
-        Map<Long, Object> objects = new HashMap<>();
-        for (int index = 0; index < words.length; index++) {
-            if (kernel.isObject(index)) {
-                objects.put(words[index], kernel.arguments()[index]);
-            }
+    /** Takes a run's result, and returns what its references now mean. */
+    RunContext receive(Job job, Reply result) {
+        if (!result.get("image").isNil()) {
+            image.receiveInline(result.get("image").asBuffer());
         }
-        return objects;
+        if (graph != null && graph.demandedBytes() > graph.roomBytes()) {
+            invocation.appetite().noteHeapFull(graph.roomBytes(), graph.demandedBytes());
+        }
+        referents = new Referents(reach.outside(), references, graph);
+        return new RunContext(job, invocation.kernel(), words, layout, referents);
+    }
+
+    /** Does the part of the write-back that can fail, which leaves the JVM's objects alone. */
+    void rebuildStored() {
+        if (graph != null) {
+            graph.rebuildStored(referents);
+        }
     }
 
     /** Notes that the device finished all of this many items, and so wrote every such element of what it fills. */
     void noteFinished(long workItems) {
-        for (int index = 0; index < kernel.arguments().length; index++) {
-            if (access.get(index) == Access.FILL && lease.holds(kernel.arguments()[index])) {
-                lease.noteFilled(kernel.arguments()[index], workItems);
+        for (int index = 0; index < references.length; index++) {
+            if (reach.access().get(index) == Access.FILL && lease.holds(reach.outside().get(index))) {
+                lease.noteFilled(reach.outside().get(index), workItems);
             }
         }
+    }
+
+    /** Writes to the JVM what work items wrote. The graph stays, for the new objects that only records reach. */
+    void writeBack(Ranges finishedItems) {
+        image.writeBack(finishedItems);
+        image.close();
+        if (graph != null) {
+            graph.writeBack(referents);
+        }
+        reach.copies().forward();
     }
 
     @Override
     public void close() {
         image.close();
+        if (referents != null) {
+            referents.detach();
+        }
+        if (graph != null) {
+            graph.close();
+        }
     }
 
-    private boolean travels(int index) {
-        return kernel.isObject(index) && kernel.sameAs(index) == index && !lease.holds(kernel.arguments()[index]);
+    private Graph placeGraph(long workItems) {
+        if (layout.allocates()) {
+            try {
+                return new Graph(reach.walk(), invocation.appetite().room(workItems), segments, snapshots);
+            } catch (GpuException noRoom) {
+                // Items can do without room, by deoptimizing. Any other failure will come again.
+                invocation.appetite().forgetRoom();
+            }
+        }
+        return new Graph(reach.walk(), layout.allocates() ? invocation.appetite().room(0) : 0, segments, snapshots);
+    }
+
+    private Map<String, Object> params(int outsideArguments) {
+        Map<String, Object> params = new HashMap<>();
+        params.put("arguments", words);
+        if (graph != null) {
+            params.put("graph", graph.reference());
+            params.put("outside", Arrays.copyOfRange(references, outsideArguments, references.length));
+        } else if (image.inlineBytes() != null) {
+            params.put("image", image.inlineBytes());
+        }
+        return params;
     }
 }

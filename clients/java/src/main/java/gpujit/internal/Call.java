@@ -6,15 +6,17 @@ import gpujit.internal.finish.Finisher;
 import gpujit.internal.heap.KeptArrays;
 import gpujit.internal.kernel.BoundKernel;
 import gpujit.internal.kernel.CompiledKernel;
-import gpujit.internal.kernel.Declined;
+import gpujit.internal.kernel.Invocation;
 import gpujit.internal.kernel.Job;
 import gpujit.internal.kernel.KernelClass;
 import gpujit.internal.rpc.Reply;
 import gpujit.internal.rpc.Response;
+import gpujit.internal.support.Declined;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
@@ -31,6 +33,7 @@ final class Call {
     private final CallReport report;
     /** Stays null if the kernel's method cannot be found. */
     private BoundKernel kernel;
+    private CompiledKernel.Statistics compilations = CompiledKernel.Statistics.NONE;
     private List<Throwable> escaped = List.of();
 
     Call(Client client, Job job, CallReport report) {
@@ -64,68 +67,82 @@ final class Call {
     private void compileAndRun() throws Declined {
         for (int attempt = 0; attempt < MOST_COMPILATIONS; attempt++) {
             Session session = client.session();
-            CompiledKernel code = session.kernels().compile(kernel);
-            report.compiled(code.statistics());
-            if (runOnDevice(session, code)) {
+            Invocation invocation = noted(session.kernels().select(kernel));
+            Reach reach = reachOf(invocation);
+            Set<Class<?>> met = new HashSet<>();
+            while (!reach.isComplete()) {
+                met.addAll(reach.walk().classes());
+                invocation = noted(session.kernels().widen(invocation, Set.copyOf(met)));
+                reach = reachOf(invocation);
+            }
+            if (runOnDevice(session, invocation, reach)) {
                 return;
             }
-            session.kernels().forget(kernel);
+            invocation.forget();
         }
         throw new GpuException("gpujitd keeps dropping the code of " + kernel.method() + " before it can run");
     }
 
+    private Invocation noted(Invocation invocation) {
+        compilations = invocation.code().statistics().after(compilations);
+        report.compiled(compilations);
+        return invocation;
+    }
+
+    private Reach reachOf(Invocation invocation) throws Declined {
+        long start = System.nanoTime();
+        Reach reach = Reach.of(invocation, client.kept());
+        report.addCopyTime(System.nanoTime() - start);
+        return reach;
+    }
+
     /** Returns false, having done nothing, if the worker no longer has the code. */
-    private boolean runOnDevice(Session session, CompiledKernel code) {
-        try (KeptArrays.Lease lease = client.kept().lease(kernel.arguments())) {
-            DeoptRecords records = launch(session, code, lease);
+    private boolean runOnDevice(Session session, Invocation invocation, Reach reach) {
+        long start = System.nanoTime();
+        try (KeptArrays.Lease lease = client.kept().lease(reach.outside().toArray());
+                Arguments arguments = new Arguments(invocation, reach, lease, session.segments(), client.snapshots())) {
+            Map<String, Object> params = arguments.send(job.workItems());
+            report.addCopyTime(System.nanoTime() - start);
+            requireNotInterrupted();
+            DeoptRecords records = run(session, invocation, lease, arguments, params);
+            if (records != null) {
+                writeBack(arguments, lease, records);
+            }
             if (records != null && records.count() > 0) {
-                finish(lease, () -> new Finisher(job, kernel).resume(records));
+                finish(lease, () -> Finisher.resume(records));
             }
             return records != null;
         }
     }
 
-    private DeoptRecords launch(Session session, CompiledKernel code, KeptArrays.Lease lease) {
-        long start = System.nanoTime();
-        try (var arguments = new Arguments(kernel, code.access(), lease, session.segments(), client.snapshots())) {
-            long[] words = arguments.send();
-            report.addCopyTime(System.nanoTime() - start);
-            requireNotInterrupted();
-            DeoptRecords records = run(session, code, lease, arguments, words);
-            if (records != null) {
-                writeBack(arguments, lease, records);
-            }
-            return records;
-        }
-    }
-
-    private DeoptRecords run(Session session, CompiledKernel code, KeptArrays.Lease lease, Arguments arguments,
-            long[] words) {
+    private DeoptRecords run(Session session, Invocation invocation, KeptArrays.Lease lease, Arguments arguments,
+            Map<String, Object> params) {
         try {
-            Response response = session.worker().run(params(code, words, arguments.image().inlineBytes()));
+            Response response = session.worker().run(complete(params, invocation));
             if (response.failedWith("unknown_kernel")) {
                 return null;
             }
             Reply result = response.orThrow();
             report.addRunTime(TimeUnit.MICROSECONDS.toNanos(result.get("run_us").asLong()));
-            if (!result.get("image").isNil()) {
-                arguments.image().receiveInline(result.get("image").asBuffer());
+            DeoptRecords records = new DeoptRecords(session.worker(), result, arguments.receive(job, result));
+            long overflows = records.count() == 0 ? 0 : records.count("stack_overflow");
+            if (overflows > 0) {
+                invocation.appetite().noteStackOverflow(result.get("stack_bytes").asLong(), overflows);
             }
-            return new DeoptRecords(session.worker(), result, job, kernel, arguments.objects(words));
+            return records;
         } catch (RuntimeException | Error failure) {
             lease.lose("a call failed: " + failure.getMessage());
             throw failure;
         }
     }
 
-    private Map<String, Object> params(CompiledKernel code, long[] words, byte[] inlineImage) {
-        Map<String, Object> params = new HashMap<>();
-        params.put("kernel", code.number());
+    private Map<String, Object> complete(Map<String, Object> params, Invocation invocation) {
+        params.put("kernel", invocation.code().number());
         params.put("width", job.width());
         params.put("height", job.height());
-        params.put("arguments", words);
-        if (inlineImage != null) {
-            params.put("image", inlineImage);
+        long stackBytes = invocation.appetite().stackBytes();
+        if (stackBytes > 0) {
+            params.put("stack_bytes", stackBytes);
         }
         Duration timeout = client.settings().timeout();
         if (timeout != null) {
@@ -136,12 +153,13 @@ final class Call {
 
     private void writeBack(Arguments arguments, KeptArrays.Lease lease, DeoptRecords records) {
         long start = System.nanoTime();
+        arguments.rebuildStored();
         if (records.count() == 0) {
             arguments.noteFinished(job.workItems());
         } else {
             lease.moveToJvm();
         }
-        arguments.image().writeBack(records::forEachFinished);
+        arguments.writeBack(records::forEachFinished);
         report.addCopyTime(System.nanoTime() - start);
         report.ranOnDevice(records.count(), records.lowest());
         records.forEachSite(report::leftAt);
@@ -152,7 +170,7 @@ final class Call {
             long start = System.nanoTime();
             lease.moveToJvm();
             report.addCopyTime(System.nanoTime() - start);
-            finish(lease, () -> new Finisher(job, kernel).runAll());
+            finish(lease, () -> Finisher.runAll(job, kernel));
         }
     }
 

@@ -11,8 +11,8 @@ final class Failures {
     private final NavigableMap<Long, Failure> lowest = new TreeMap<>();
     private volatile long limit = Long.MAX_VALUE;
 
-    /** What escaped from an item, and where that item left the device; the site may be null. */
-    record Failure(Throwable thrown, Site site) {
+    /** What escaped from an item, and how that item left the device. */
+    record Failure(Throwable thrown, DeoptRecord record) {
     }
 
     /** Returns whether a failure of this item could still be among the lowest. Once false, it stays false. */
@@ -20,9 +20,9 @@ final class Failures {
         return item < limit;
     }
 
-    void add(long item, Throwable thrown, Site site) {
+    void add(long item, Throwable thrown, DeoptRecord record) {
         if (wouldKeep(item)) {
-            insert(item, new Failure(thrown, site));
+            insert(item, new Failure(thrown, record));
         }
     }
 

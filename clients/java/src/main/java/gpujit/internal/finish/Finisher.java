@@ -1,12 +1,16 @@
 package gpujit.internal.finish;
 
+import gpujit.internal.classes.ClassFiles;
 import gpujit.internal.kernel.BoundKernel;
-import gpujit.internal.kernel.ClassFiles;
 import gpujit.internal.kernel.Job;
 import gpujit.internal.resume.Resumer;
+import gpujit.internal.resume.Resumption;
 import gpujit.internal.support.Parallel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 
 /**
  * Runs on the JVM whatever the device left of one call, on all cores, and keeps the lowest exceptions.
@@ -18,52 +22,89 @@ import java.util.List;
 public final class Finisher {
     /** Enough batches to even out items of uneven cost. */
     private static final int BATCHES_PER_THREAD = 32;
-    private static final long[] NO_VALUES = {};
 
     private final Job job;
     private final BoundKernel kernel;
-    private final ClassLoader loader;
+    /** Null if the kernel never reached the device. */
+    private final RunContext run;
+    private final Function<String, Class<?>> finder;
     private final Resumer resumer;
     private final boolean failureLikely;
     private final Failures failures = new Failures();
+    /** The rest of each item that held a monitor, and has been run as far as leaving it. */
+    private final Map<Long, Rest> holders = new ConcurrentHashMap<>();
 
-    /** Takes null for a kernel whose method is unknown. */
-    public Finisher(Job job, BoundKernel kernel) {
+    private interface Rest {
+        void finish() throws Throwable;
+    }
+
+    private Finisher(Job job, BoundKernel kernel, RunContext run, Function<String, Class<?>> finder, Resumer resumer) {
         this.job = job;
         this.kernel = kernel;
-        Class<?> owner = kernel == null ? job.kernel().getClass() : kernel.method().owner();
-        this.loader = owner.getClassLoader();
-        this.resumer = kernel == null ? null : Resumers.of(owner);
+        this.run = run;
+        this.finder = finder;
+        this.resumer = resumer;
         this.failureLikely = kernel != null && HotExceptions.areLikely(kernel.method());
+    }
+
+    /** Finishes the items that deoptimized, and returns what the lowest few threw. */
+    public static List<Throwable> resume(DeoptRecords records) {
+        RunContext run = records.context();
+        Finisher finisher = new Finisher(run.job(), run.kernel(), run, run.layout().classes()::find,
+                run.layout().resumer());
+        if (records.mayHoldMonitors()) {
+            share(records.batches(), finisher::leaveMonitors);
+        }
+        return finisher.finish(records.batches());
+    }
+
+    /** Runs every item, and returns what the lowest few threw. Takes null for a kernel whose method is unknown. */
+    public static List<Throwable> runAll(Job job, BoundKernel kernel) {
+        ClassLoader loader = (kernel == null ? job.kernel().getClass() : kernel.method().owner()).getClassLoader();
+        Site entry = kernel == null ? null : Site.ofFallback(Position.entryOf(kernel.method()));
+        DeoptRecord record = new DeoptRecord(entry, new long[0], null);
+        List<Batch> batches = new ArrayList<>();
+        long size = batchItems(job.workItems());
+        for (long next = 0; next < job.workItems(); next += size) {
+            long first = next;
+            batches.add(visitor -> visitor.visit(first, Math.min(size, job.workItems() - first), record));
+        }
+        return new Finisher(job, kernel, null, name -> ClassFiles.load(name, loader), new Resumer(loader))
+                .finish(batches);
     }
 
     static long batchItems(long items) {
         return Math.max(1, items / (Parallel.THREADS * BATCHES_PER_THREAD));
     }
 
-    /** Finishes the items that deoptimized, and returns what the lowest few threw. */
-    public List<Throwable> resume(DeoptRecords records) {
-        return finish(records.batches());
+    private static void share(List<Batch> batches, Batch.Visitor visitor) {
+        if (batches.size() > 1 && isInitialisingClass()) {
+            batches.forEach(batch -> batch.forEach(visitor));
+        } else {
+            Parallel.run(batches.size(), index -> batches.get(index).forEach(visitor));
+        }
     }
 
-    /** Runs every item, and returns what the lowest few threw. */
-    public List<Throwable> runAll() {
-        Site entry = kernel == null ? null : Site.entryOf(kernel);
-        List<Batch> batches = new ArrayList<>();
-        long size = batchItems(job.workItems());
-        for (long next = 0; next < job.workItems(); next += size) {
-            long first = next;
-            batches.add(visitor -> visitor.visit(first, Math.min(size, job.workItems() - first), entry, NO_VALUES));
+    /** What a monitor guards may be half changed, so no other item may run until its holder has left it. */
+    private void leaveMonitors(long first, long count, DeoptRecord record) {
+        if (run.withCallers(record).stream().noneMatch(call -> call.site().holdsMonitor())) {
+            return;
         }
-        return finish(batches);
+        for (long item = first; item < first + count; item++) {
+            try {
+                Resumption resumption = prepare(item, record, record.site().stepsToFailure());
+                resumption.leaveMonitors();
+                holders.put(item, resumption::finish);
+            } catch (Throwable thrown) {
+                holders.put(item, () -> {
+                    throw thrown;
+                });
+            }
+        }
     }
 
     private List<Throwable> finish(List<Batch> batches) {
-        if (batches.size() > 1 && isInitialisingClass()) {
-            batches.forEach(batch -> batch.forEach(this::finishItems));
-        } else {
-            Parallel.run(batches.size(), index -> batches.get(index).forEach(this::finishItems));
-        }
+        share(batches, this::finishItems);
         List<Failures.Failure> lowest = failures.inOrder();
         if (kernel != null) {
             HotExceptions.noteOutcome(kernel.method(), lowest.stream().map(Failures.Failure::thrown));
@@ -71,26 +112,39 @@ public final class Finisher {
         return lowest.stream().map(this::asSeen).toList();
     }
 
-    private void finishItems(long first, long count, Site site, long[] values) {
+    private void finishItems(long first, long count, DeoptRecord record) {
+        Site site = record.site();
         boolean midway = site != null && !site.afresh();
         boolean mayFail = site != null && (failureLikely || site.isFailedCheck());
         for (long item = first; item < first + count; item++) {
             try {
-                if ((midway || mayFail) && failures.wouldKeep(item)) {
-                    resumer.resumeToward(site.frames(job.x(item), job.y(item), values), site.stepsToFailure());
+                if (midway && holders.containsKey(item)) {
+                    holders.remove(item).finish();
+                } else if ((midway || mayFail) && failures.wouldKeep(item)) {
+                    prepare(item, record, site.stepsToFailure()).finish();
                 } else if (midway) {
-                    resumer.resumeUnseen(site.frames(job.x(item), job.y(item), values));
+                    prepare(item, record, List.of()).finishUnseen();
                 } else {
                     job.run(item);
                 }
             } catch (Throwable thrown) {
-                failures.add(item, thrown, site);
+                failures.add(item, thrown, record);
             }
         }
     }
 
+    private Resumption prepare(long item, DeoptRecord record, List<Resumer.Step> stepsToFailure) {
+        ItemState state = run == null ? ItemState.atEntry(kernel, job, item) : ItemState.of(record, run, item);
+        return resumer.prepare(state.frames(), state.pending(), stepsToFailure);
+    }
+
+    private List<Position> trace(DeoptRecord record) {
+        return run != null ? run.trace(record) : record.site() != null ? record.site().trace() : List.of();
+    }
+
     private Throwable asSeen(Failures.Failure failure) {
-        return ClassFiles.owedInPlaceOf(HotExceptions.clothe(failure.thrown(), failure.site(), loader), loader);
+        Throwable clothed = HotExceptions.clothe(failure.thrown(), () -> trace(failure.record()), finder);
+        return ClassFiles.owedInPlaceOf(clothed, finder);
     }
 
     /** Any other thread that used the class would wait for this one, which would be waiting for it. */

@@ -2,10 +2,12 @@ package gpujit.internal.finish;
 
 import gpujit.internal.kernel.KernelMethod;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -42,17 +44,15 @@ final class HotExceptions {
     }
 
     /** Returns {@code thrown}, or for a bare exception a new one whose trace is where the item left the device. */
-    static Throwable clothe(Throwable thrown, Site site, ClassLoader loader) {
+    static Throwable clothe(Throwable thrown, Supplier<List<Position>> trace, Function<String, Class<?>> finder) {
         Function<String, Throwable> constructor = IMPLICIT.get(thrown.getClass());
         if (constructor == null || thrown.getMessage() != null || thrown.getStackTrace().length > 0) {
             return thrown;
         }
         Throwable clothed = constructor.apply(MESSAGE);
-        if (site != null) {
-            Stream<StackTraceElement> kernel = site.trace().stream().map(place -> SourceInfo.element(place, loader));
-            clothed.setStackTrace(
-                    Stream.concat(kernel, Stream.of(clothed.getStackTrace())).toArray(StackTraceElement[]::new));
-        }
+        Stream<StackTraceElement> kernel = trace.get().stream().map(place -> SourceInfo.element(place, finder));
+        clothed.setStackTrace(
+                Stream.concat(kernel, Stream.of(clothed.getStackTrace())).toArray(StackTraceElement[]::new));
         return clothed;
     }
 }

@@ -9,23 +9,17 @@ import java.util.List;
 /** One record as a user sees it. Most are never looked at, so frames and traces are built on demand. */
 final class ReportedDeopt implements Deopt {
     private final long workItem;
-    private final int x;
-    private final int y;
-    private final Site site;
-    private final long[] values;
-    private final ClassLoader loader;
+    private final DeoptRecord record;
+    private final RunContext run;
 
     private record ReportedFrame(String className, String methodName, int bytecodeIndex, int line, List<Object> locals,
             List<Object> stack) implements Frame {
     }
 
-    ReportedDeopt(long workItem, int x, int y, Site site, long[] values, ClassLoader loader) {
+    ReportedDeopt(long workItem, DeoptRecord record, RunContext run) {
         this.workItem = workItem;
-        this.x = x;
-        this.y = y;
-        this.site = site;
-        this.values = values;
-        this.loader = loader;
+        this.record = record;
+        this.run = run;
     }
 
     @Override
@@ -35,26 +29,27 @@ final class ReportedDeopt implements Deopt {
 
     @Override
     public String reason() {
-        return site.reason();
+        return record.site().reason();
     }
 
     @Override
     public String detail() {
-        return site.detail();
+        return record.site().detail();
     }
 
     @Override
     public List<StackTraceElement> trace() {
-        return site.trace().stream().map(position -> SourceInfo.element(position, loader)).toList();
+        return run.trace(record).stream().map(position -> SourceInfo.element(position, this::find)).toList();
     }
 
     @Override
     public List<Frame> frames() {
+        ItemState state = ItemState.of(record, run, workItem);
         List<Frame> frames = new ArrayList<>();
-        for (gpujit.internal.resume.Frame frame : site.frames(x, y, values)) {
-            Position position = site.layouts().get(frames.size()).position();
+        for (gpujit.internal.resume.Frame frame : state.frames()) {
+            Position position = state.positions().get(frames.size());
             frames.add(new ReportedFrame(position.binaryName(), position.methodName(), position.bytecodeIndex(),
-                    SourceInfo.line(position, loader), readOnly(frame.locals()), readOnly(frame.stack())));
+                    SourceInfo.line(position, this::find), readOnly(frame.locals()), readOnly(frame.stack())));
         }
         return Collections.unmodifiableList(frames);
     }
@@ -62,10 +57,17 @@ final class ReportedDeopt implements Deopt {
     @Override
     public String toString() {
         return "work item " + workItem + ": " + reason() + (detail().isEmpty() ? "" : " (" + detail() + ")")
-                + trace().stream().findFirst().map(place -> " at " + place).orElse("");
+                + record.site().trace().stream().findFirst()
+                        .map(position -> " at " + SourceInfo.element(position, this::find)).orElse("");
     }
 
+    private Class<?> find(String name) {
+        return run.layout().classes().find(name);
+    }
+
+    /** An object whose constructor is yet to be called is not one that a user can hold. */
     private static List<Object> readOnly(Object[] words) {
-        return Collections.unmodifiableList(Arrays.asList(words));
+        return Arrays.stream(words)
+                .map(word -> word instanceof gpujit.internal.resume.Frame.Uninitialized ? null : word).toList();
     }
 }

@@ -1,9 +1,11 @@
 package gpujit.internal.finish;
 
+import gpujit.internal.classes.ClassFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
@@ -26,25 +28,22 @@ final class SourceInfo {
     private SourceInfo() {
     }
 
-    static StackTraceElement element(Position position, ClassLoader loader) {
-        return new StackTraceElement(position.binaryName(), position.methodName(), of(position, loader).fileName,
+    static StackTraceElement element(Position position, Function<String, Class<?>> finder) {
+        return new StackTraceElement(position.binaryName(), position.methodName(), of(position, finder).fileName,
                 position.line() == 0 ? -1 : position.line());
     }
 
     /** Returns a position's line, looking it up for a method's entry. */
-    static int line(Position position, ClassLoader loader) {
+    static int line(Position position, Function<String, Class<?>> finder) {
         if (position.line() != 0 || position.bytecodeIndex() != 0) {
             return position.line();
         }
-        return of(position, loader).firstLines.getOrDefault(position.methodName() + position.descriptor(), 0);
+        return of(position, finder).firstLines.getOrDefault(position.methodName() + position.descriptor(), 0);
     }
 
-    private static SourceInfo of(Position position, ClassLoader loader) {
-        try {
-            return KNOWN.get(Class.forName(position.binaryName(), false, loader));
-        } catch (ClassNotFoundException absent) {
-            return UNKNOWN;
-        }
+    private static SourceInfo of(Position position, Function<String, Class<?>> finder) {
+        Class<?> type = finder.apply(position.className());
+        return type == null || !ClassFiles.exists(type) ? UNKNOWN : KNOWN.get(type);
     }
 
     private static SourceInfo read(Class<?> type) {

@@ -21,7 +21,18 @@ public enum Access {
         return WRITE;
     }
 
-    boolean writes() {
+    /** Returns what the layout's two flags come to. */
+    public static Access of(boolean read, boolean written) {
+        return written ? WRITE : read ? READ : NONE;
+    }
+
+    /** Returns whether work items may see what the elements were. */
+    public boolean reads() {
+        return this == READ || this == WRITE;
+    }
+
+    /** Returns whether work items may change elements. */
+    public boolean writes() {
         return this == WRITE || this == FILL;
     }
 }

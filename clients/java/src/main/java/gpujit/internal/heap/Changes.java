@@ -10,7 +10,7 @@ import java.nio.ByteOrder;
  * <p>Kernels tend to change whole stretches or to leave them alone. So it goes by blocks, and looks at single elements
  * only in a block that is partly changed.
  */
-final class Changes {
+public final class Changes {
     private static final int BLOCK_BYTES = 2048;
     private static final int BLOCK_WORDS = BLOCK_BYTES / Long.BYTES;
 
@@ -19,13 +19,14 @@ final class Changes {
     private long[] wordsNow;
     private long[] wordsBefore;
 
-    Changes(ElementType type, Object array) {
+    /** Takes the array to write to. */
+    public Changes(ElementType type, Object array) {
         this.type = type;
         this.array = array;
     }
 
     /** Takes a piece that starts at element {@code from}, as it is now and as it was. */
-    void load(int from, ByteBuffer pieceNow, ByteBuffer pieceBefore) {
+    public void load(int from, ByteBuffer pieceNow, ByteBuffer pieceBefore) {
         for (int at = 0; at < pieceNow.limit(); at += BLOCK_BYTES) {
             int bytes = Math.min(BLOCK_BYTES, pieceNow.limit() - at);
             ByteBuffer now = pieceNow.slice(at, bytes).order(ByteOrder.LITTLE_ENDIAN);

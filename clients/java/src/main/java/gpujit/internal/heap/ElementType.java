@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
  * <p>Each method works on elements {@code from} to {@code from + count} of an array, and on little-endian buffers
  * that start at element {@code from}.
  */
-enum ElementType {
+public enum ElementType {
     BOOLEAN(boolean[].class, 1),
     BYTE(byte[].class, Byte.BYTES),
     CHAR(char[].class, Character.BYTES),
@@ -29,7 +29,7 @@ enum ElementType {
     }
 
     /** Returns null unless the object is an array of primitives. */
-    static ElementType of(Object object) {
+    public static ElementType of(Object object) {
         for (ElementType type : ALL) {
             if (type.arrayClass == object.getClass()) {
                 return type;
@@ -38,16 +38,23 @@ enum ElementType {
         return null;
     }
 
-    int heapClass() {
+    /** Returns the protocol's number for the array's class. */
+    public int heapClass() {
         return ordinal() + 1;
     }
 
-    int bytes() {
+    /** Returns the array's class. */
+    public Class<?> arrayClass() {
+        return arrayClass;
+    }
+
+    /** Returns an element's size. */
+    public int bytes() {
         return bytes;
     }
 
     /** Copies from the array to the buffer. */
-    void store(Object array, int from, int count, ByteBuffer target) {
+    public void store(Object array, int from, int count, ByteBuffer target) {
         switch (this) {
             case BOOLEAN -> {
                 boolean[] flags = (boolean[]) array;
@@ -67,7 +74,7 @@ enum ElementType {
     }
 
     /** Copies from the buffer to the array. */
-    void load(Object array, int from, int count, ByteBuffer source) {
+    public void load(Object array, int from, int count, ByteBuffer source) {
         switch (this) {
             case BOOLEAN -> {
                 boolean[] flags = (boolean[]) array;

@@ -4,7 +4,7 @@ import gpujit.GpuException;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** The objects that travel to the device and back for one call: inline if they are small, else in one segment. */
+/** What travels to the device and back for one call, the graph apart: inline if it is small, else in a segment. */
 public final class HeapImage implements AutoCloseable {
     /** Above this, the socket's extra copies cost more than a pooled segment does. */
     private static final int WORTH_INLINING = 4096;
@@ -14,28 +14,29 @@ public final class HeapImage implements AutoCloseable {
     private final SnapshotPool snapshots;
     private final Memory memory;
     private final HeapObject[] placed;
+    private boolean closed;
 
     /** An object, and what the kernel may do to it. */
-    public record Entry(Object object, Access access) {
+    public record Entry(Object object, Header header, Access access) {
     }
 
-    /** Lays out distinct objects, without their contents. */
-    public HeapImage(List<Entry> entries, SegmentPool segments, SnapshotPool snapshots) {
+    /** Lays out distinct objects, without their contents. A run with a graph may have no inline image. */
+    public HeapImage(List<Entry> entries, boolean mayInline, SegmentPool segments, SnapshotPool snapshots) {
         this.entries = entries;
         this.segments = segments;
         this.snapshots = snapshots;
         long bytes = 0;
         for (Entry entry : entries) {
-            bytes += HeapObject.footprint(entry.object());
+            bytes += HeapObject.footprint(entry.header());
         }
-        boolean inline = bytes <= Math.min(WORTH_INLINING, segments.worker().inlineBytes());
+        boolean inline = bytes == 0 || mayInline && bytes <= Math.min(WORTH_INLINING, segments.worker().inlineBytes());
         memory = inline ? new InlineImage(new byte[(int) bytes]) : segments.take(bytes);
         placed = new HeapObject[entries.size()];
         long position = 0;
         for (int index = 0; index < placed.length; index++) {
-            Object object = entries.get(index).object();
-            placed[index] = new HeapObject(object, memory, position);
-            position += HeapObject.footprint(object);
+            Entry entry = entries.get(index);
+            placed[index] = new HeapObject(entry.object(), entry.header(), memory, position);
+            position += HeapObject.footprint(entry.header());
         }
     }
 
@@ -83,14 +84,15 @@ public final class HeapImage implements AutoCloseable {
         }
     }
 
-    /** Gives up the image's memory, which the worker must have stopped using. */
+    /** Gives up the image's memory, which the worker must have stopped using. Closing twice does no harm. */
     @Override
     public void close() {
         for (HeapObject object : placed) {
             object.dropSnapshot(snapshots);
         }
-        if (memory instanceof Segment segment) {
+        if (memory instanceof Segment segment && !closed) {
             segments.give(segment);
         }
+        closed = true;
     }
 }

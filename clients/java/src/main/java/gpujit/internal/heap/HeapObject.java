@@ -1,17 +1,13 @@
 package gpujit.internal.heap;
 
 import gpujit.internal.support.Parallel;
-import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 
 /**
- * A JVM object's place in the connection's heap, and the copies between the two. Only an array of primitives has
- * contents there; any other object is a header that stands for its identity.
+ * A JVM object's place in the connection's heap outside any graph, and the copies between the two. Only an array of
+ * primitives has contents there; any other object is a header that stands for its identity.
  */
-public final class HeapObject {
-    private static final int OPAQUE_CLASS = 9;
-    private static final int HEADER_BYTES = 16;
-    private static final int REFERENCE_UNIT = 16;
+final class HeapObject {
     /** Elements start on a cache line, so that no vector access straddles two without need. */
     private static final int ALIGNMENT = 64;
 
@@ -27,34 +23,32 @@ public final class HeapObject {
         void run(int piece, int from, int count, ByteBuffer bytes);
     }
 
-    /** Writes the object's header in the {@link #footprint} that starts at {@code position}. */
-    HeapObject(Object object, Memory memory, long position) {
+    /** Writes the header of an array of primitives in the {@link #footprint} that starts at {@code position}. */
+    HeapObject(Object array, Memory memory, long position) {
+        this(array, Header.ofArray(array), memory, position);
+    }
+
+    HeapObject(Object object, Header header, Memory memory, long position) {
         this.object = object;
         this.type = ElementType.of(object);
-        this.length = type == null ? 0 : Array.getLength(object);
+        this.length = type == null ? 0 : header.length();
         this.memory = memory;
         this.elements = position + ALIGNMENT;
-        memory.piece(elements - HEADER_BYTES, HEADER_BYTES).putInt(heapClass(object)).putInt(length).putLong(0);
+        Memory.putHeader(memory.piece(elements - Memory.UNIT_BYTES, Memory.UNIT_BYTES), 0, header.classNumber(),
+                header.length());
     }
 
-    /** Returns the protocol's number for an object's class, or 0 for null. */
-    public static int heapClass(Object object) {
-        if (object == null) {
-            return 0;
-        }
-        ElementType type = ElementType.of(object);
-        return type == null ? OPAQUE_CLASS : type.heapClass();
+    /** Returns the bytes that an array of primitives takes up, padding included. */
+    static long footprint(Object array) {
+        return footprint(Header.ofArray(array));
     }
 
-    /** Returns the bytes that an object takes up, padding included. */
-    static long footprint(Object object) {
-        ElementType type = ElementType.of(object);
-        long contents = type == null ? 0 : (long) Array.getLength(object) * type.bytes();
-        return ALIGNMENT + (contents + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    static long footprint(Header header) {
+        return ALIGNMENT + (header.contentBytes() + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
 
     long reference() {
-        return (memory.heapOffset() + elements - HEADER_BYTES) / REFERENCE_UNIT;
+        return (memory.heapOffset() + elements) / Memory.UNIT_BYTES - 1;
     }
 
     int length() {

@@ -13,7 +13,7 @@ record InlineImage(byte[] bytes) implements Memory {
     }
 
     @Override
-    public ByteBuffer piece(long position, int length) {
-        return ByteBuffer.wrap(bytes).slice((int) position, length).order(ByteOrder.LITTLE_ENDIAN);
+    public ByteBuffer window(long position) {
+        return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
     }
 }

@@ -2,9 +2,11 @@ package gpujit.internal.heap;
 
 import gpujit.GpuException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
@@ -120,7 +122,14 @@ public final class KeptArrays {
         locked(() -> release(arrays.values().stream().filter(array -> !array.isInUse()).toList()));
     }
 
-    /** Begins a call that has captured these values, and throws if one of them was lost. */
+    /** Returns the arrays that are kept now, as a set that goes by identity. */
+    public Set<Object> current() {
+        Set<Object> current = Collections.newSetFromMap(new IdentityHashMap<>());
+        locked(() -> current.addAll(arrays.keySet()));
+        return current;
+    }
+
+    /** Begins a call that uses these values, and throws if one of them was lost. */
     public Lease lease(Object[] arguments) {
         Lease lease = new Lease();
         locked(() -> lease.acquire(arguments));
@@ -202,19 +211,19 @@ public final class KeptArrays {
 
     /** One call's hold on the kept arrays. It belongs to the calling thread. */
     public final class Lease implements AutoCloseable {
-        private final List<KeptArray> onDevice = new ArrayList<>();
+        private final Map<Object, KeptArray> onDevice = new IdentityHashMap<>(2);
         private boolean running;
         private boolean borrowing;
         private boolean onJvm;
 
         /** Returns whether the device's copy of this argument is the one to use. */
         public boolean holds(Object argument) {
-            return find(argument) != null;
+            return onDevice.containsKey(argument);
         }
 
         /** Readies an argument that this {@link #holds} for a run, and returns its reference. */
         public long prepare(Object argument, Access access) {
-            KeptArray array = find(argument);
+            KeptArray array = onDevice.get(argument);
             if (access.writes()) {
                 locked(array::expectWrites);
             }
@@ -223,12 +232,12 @@ public final class KeptArrays {
 
         /** Notes that a run wrote each of the first {@code count} elements of an argument that this holds. */
         public void noteFilled(Object argument, long count) {
-            locked(() -> find(argument).noteFilled(count));
+            locked(() -> onDevice.get(argument).noteFilled(count));
         }
 
         /** Loses the arrays that this holds, after a run that failed. */
         public void lose(String why) {
-            locked(() -> onDevice.forEach(array -> array.lose(why, true)));
+            locked(() -> onDevice.values().forEach(array -> array.lose(why, true)));
         }
 
         /** Ends the use of the device's copies, and has every kept array at home until {@link #close}. */
@@ -239,7 +248,7 @@ public final class KeptArrays {
                 endRun();
                 awaitUntil(() -> atHome || arrays.values().stream().noneMatch(KeptArray::isInUse));
                 // Another call may have failed on the same arrays, and taken this one's results with it.
-                onDevice.forEach(KeptArray::requireNotLost);
+                onDevice.values().forEach(KeptArray::requireNotLost);
                 try {
                     if (!atHome) {
                         bringHome();
@@ -282,8 +291,8 @@ public final class KeptArrays {
                 borrowers++;
             } else {
                 running = true;
-                onDevice.addAll(captured);
-                onDevice.forEach(KeptArray::beginRun);
+                captured.forEach(array -> onDevice.put(array.array(), array));
+                onDevice.values().forEach(KeptArray::beginRun);
             }
         }
 
@@ -300,19 +309,10 @@ public final class KeptArrays {
 
         private void endRun() {
             if (running) {
-                onDevice.forEach(KeptArray::endRun);
+                onDevice.values().forEach(KeptArray::endRun);
                 running = false;
             }
             changed.signalAll();
-        }
-
-        private KeptArray find(Object argument) {
-            for (KeptArray array : onDevice) {
-                if (array.array() == argument) {
-                    return array;
-                }
-            }
-            return null;
         }
     }
 }

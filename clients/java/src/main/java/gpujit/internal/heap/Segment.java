@@ -7,13 +7,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/**
- * A file that is shared with the worker. A buffer ends at 2 GiB, so the file is mapped in windows, which overlap by
- * enough for every piece to lie within one.
- */
-final class Segment implements Memory {
-    private static final long WINDOW_BYTES = 1L << 30;
-
+/** A file that is shared with the worker. */
+public final class Segment implements Memory {
     private final long number;
     private final long heapOffset;
     private final long bytes;
@@ -31,7 +26,7 @@ final class Segment implements Memory {
             for (int window = 0; window < windows.length; window++) {
                 long start = window * WINDOW_BYTES;
                 long length = Math.min(bytes - start, WINDOW_BYTES + PIECE_BYTES);
-                windows[window] = file.map(FileChannel.MapMode.READ_WRITE, start, length);
+                windows[window] = file.map(FileChannel.MapMode.READ_WRITE, start, length).order(ByteOrder.LITTLE_ENDIAN);
             }
         } catch (IOException cause) {
             file.close();
@@ -57,9 +52,8 @@ final class Segment implements Memory {
     }
 
     @Override
-    public ByteBuffer piece(long position, int length) {
-        ByteBuffer window = windows[(int) (position / WINDOW_BYTES)];
-        return window.slice((int) (position % WINDOW_BYTES), length).order(ByteOrder.LITTLE_ENDIAN);
+    public ByteBuffer window(long position) {
+        return windows[(int) (position / WINDOW_BYTES)];
     }
 
     /** Frees the pages now: only the garbage collector can unmap them. Neither side may touch them afterwards. */

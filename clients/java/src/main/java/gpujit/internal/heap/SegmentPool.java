@@ -36,13 +36,13 @@ public final class SegmentPool implements AutoCloseable {
     }
 
     /** Returns a segment of at least this size, with arbitrary contents. */
-    Segment take(long bytes) {
+    public Segment take(long bytes) {
         Segment segment = takeIdle(bytes);
         return segment != null ? segment : create(roundUp(bytes));
     }
 
     /** Takes back a segment that the worker is no longer using. Never fails. */
-    void give(Segment segment) {
+    public void give(Segment segment) {
         synchronized (this) {
             idle.addLast(segment);
             idleBytes += segment.bytes();

@@ -13,14 +13,14 @@ public final class SnapshotPool {
     private final Deque<ByteBuffer> idle = new ArrayDeque<>();
 
     /** Returns a little-endian copy of a piece of memory. */
-    ByteBuffer copyOf(ByteBuffer piece) {
+    public ByteBuffer copyOf(ByteBuffer piece) {
         int bytes = piece.limit();
         ByteBuffer copy = bytes <= LARGEST_ON_HEAP ? ByteBuffer.allocate(bytes) : takeDirect().limit(bytes);
         return copy.order(ByteOrder.LITTLE_ENDIAN).put(0, piece, 0, bytes);
     }
 
     /** Takes back a copy that is no longer needed. */
-    synchronized void give(ByteBuffer copy) {
+    public synchronized void give(ByteBuffer copy) {
         if (copy.isDirect() && (long) idle.size() * Memory.PIECE_BYTES < IDLE_BYTES) {
             idle.push(copy);
         }

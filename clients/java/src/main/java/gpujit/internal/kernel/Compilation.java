@@ -1,103 +1,136 @@
 package gpujit.internal.kernel;
 
 import gpujit.GpuException;
+import gpujit.internal.classes.LambdaRecipe;
+import gpujit.internal.classes.Namespace;
 import gpujit.internal.heap.Access;
+import gpujit.internal.heap.ElementType;
+import gpujit.internal.objects.Layout;
 import gpujit.internal.rpc.Reply;
-import gpujit.internal.rpc.Response;
 import gpujit.internal.rpc.Worker;
+import gpujit.internal.support.Declined;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
-/** The exchange that compiles one kernel: ask, send the classes that are missing, and ask again. */
+/** The exchange that compiles one variant: ask, give the classes and the fields that are wanted, and ask again. */
 final class Compilation {
-    /** The JVM has loaded and verified the class, so these mean that it is beyond the compiler, not that it is bad. */
-    private static final List<String> CLASS_ERRORS = List.of("bad_class", "bad_bytecode", "no_such_method");
-    /** A worker may drop a class before it is used, but not again and again. */
-    private static final int MOST_RESENDS = 3;
+    private static final int MOST_ARGUMENTS = 255;
 
     private final Worker worker;
-    private final Map<Class<?>, byte[]> digests;
-    private final BoundKernel kernel;
     private final KernelMethod method;
-    /** A digest for each name, or null for a class that is not to be had. */
-    private final Map<String, byte[]> classes = new HashMap<>();
-    private final Map<String, Integer> resends = new HashMap<>();
-    private final List<Class<?>> sent = new ArrayList<>();
+    private final ArgumentValues values;
+    private final boolean derives;
+    private final Namespace classes = new Namespace();
+    private final ClassSupply supply;
+    private final List<Derivation> derived = new ArrayList<>();
 
-    Compilation(Worker worker, Map<Class<?>, byte[]> digests, BoundKernel kernel) {
+    /** The derived arguments of {@code values} will be replaced by those of the new variant. */
+    Compilation(Worker worker, Map<Class<?>, byte[]> held, KernelMethod method, ArgumentValues values,
+            boolean derives) {
         this.worker = worker;
-        this.digests = digests;
-        this.kernel = kernel;
-        this.method = kernel.method();
+        this.method = method;
+        this.values = values;
+        this.derives = derives;
+        this.supply = new ClassSupply(worker, held, classes);
     }
 
-    CompiledKernel compile() throws Declined {
-        classes.put(method.className(), send(method.owner(), false));
-        Reply result = ask();
+    /** Compiles for a graph that has objects of these classes. */
+    Variant compile(Set<Class<?>> instances) {
+        values.dropDerived();
+        try {
+            CompiledKernel code = negotiate(instances);
+            return new Variant(derived, values.facts(), instances, code, null);
+        } catch (Declined declined) {
+            return new Variant(derived, values.facts(), instances, null, declined);
+        }
+    }
+
+    private CompiledKernel negotiate(Set<Class<?>> instances) throws Declined {
+        supply.require(method.owner());
+        Reply result = ask(instances);
         while (!result.get("missing").isNil()) {
-            for (Reply name : result.get("missing").asList()) {
-                supply(name.asName());
-            }
-            result = ask();
+            answer(result.get("missing").asList(), result.get("wanted").asList());
+            result = ask(instances);
         }
         if (!result.get("declined").isNil()) {
             throw new Declined(result.get("declined").asText());
         }
-        requireOneClassPerName();
-        CompiledKernel compiled = new CompiledKernel(result.get("kernel").asLong(), access(result), statistics(result));
+        Layout layout = new Layout(result.get("layout"), classes);
+        classes.requireOneClassPerName();
+        requireShapes(layout, layout.needsGraph() ? instances : Set.of());
+        requireShapes(layout, values.facts().stream().map(Fact::type).filter(Objects::nonNull).toList());
+        CompiledKernel compiled = new CompiledKernel(result.get("kernel").asLong(), access(result), layout,
+                statistics(result));
         return compiled.statistics().cacheHit() ? compiled.reused() : compiled;
     }
 
-    private Reply ask() throws Declined {
-        return resultOf(worker.request("compile", Map.of("class", method.className(), "method", method.name(),
-                "descriptor", method.descriptor(), "dimensions", method.dimensions(), "arguments", kernel.facts(),
-                "classes", classes)));
+    private Reply ask(Set<Class<?>> instances) throws Declined {
+        List<List<Object>> facts = new ArrayList<>();
+        for (int argument = 0; argument < values.count(); argument++) {
+            facts.add(new ArrayList<>(List.of(classOf(values.object(argument)), values.fact(argument).sameAs())));
+        }
+        int captured = values.count() - derived.size();
+        for (int index = 0; index < derived.size(); index++) {
+            facts.get(captured + index).addAll(derived.get(index).origin());
+        }
+        Map<String, Object> params = new HashMap<>(Map.of("class", method.className(), "method", method.name(),
+                "descriptor", method.descriptor(), "dimensions", method.dimensions(),
+                "arguments", facts.subList(0, captured), "instances", names(instances), "classes", supply.digests()));
+        if (derives) {
+            params.put("derived", facts.subList(captured, facts.size()));
+        }
+        return ClassSupply.resultOf(worker.request("compile", params));
     }
 
-    private void supply(String name) {
-        boolean again = classes.containsKey(name);
-        if (again && resends.merge(name, 1, Integer::sum) > MOST_RESENDS) {
-            throw new GpuException("gpujitd keeps asking for the class " + name);
+    private void answer(List<Reply> missing, List<Reply> wanted) throws Declined {
+        int arguments = values.count();
+        for (Reply name : missing) {
+            supply.supply(name.asName());
         }
-        Class<?> type = ClassFiles.load(name, method.owner().getClassLoader());
-        // No record stops inside the JDK, so its classes need not be open.
-        boolean usable = type != null && (ClassFiles.isOpen(type) || ClassFiles.isPartOfJdk(type));
-        try {
-            classes.put(name, usable ? send(type, again) : null);
-        } catch (Declined unavailable) {
-            // Calls into it deoptimize, and the JVM makes them.
-            classes.put(name, null);
+        for (Reply field : wanted.subList(0, Math.min(wanted.size(), MOST_ARGUMENTS - arguments))) {
+            Derivation derivation = Derivation.parse(field, classes);
+            if (derived.stream().map(Derivation::origin).noneMatch(derivation.origin()::equals)) {
+                values.derive(derivation);
+                derived.add(derivation);
+            }
+        }
+        if (missing.isEmpty() && values.count() == arguments) {
+            throw new GpuException("gpujitd keeps asking for arguments that " + method + " cannot be given");
         }
     }
 
-    private byte[] send(Class<?> type, boolean again) throws Declined {
-        byte[] digest = again ? null : digests.get(type);
-        if (digest == null) {
-            Response response = worker.request("class.put", Map.of("bytes", ClassFiles.initialiseAndRead(type)));
-            digest = resultOf(response).get("digest").asBytes();
-            digests.put(type, digest);
+    private Object classOf(Object argument) throws Declined {
+        if (argument == null) {
+            return 0;
         }
-        sent.add(type);
-        return digest;
+        LambdaRecipe.learnFrom(argument);
+        ElementType array = ElementType.of(argument);
+        return array != null ? array.heapClass() : classes.add(argument.getClass());
     }
 
-    /** The daemon knows classes by name alone, and a child-first loader can give one name two meanings. */
-    private void requireOneClassPerName() throws Declined {
-        Set<ClassLoader> otherLoaders = new HashSet<>();
-        sent.stream().filter(type -> !ClassFiles.isPartOfJdk(type)).map(Class::getClassLoader)
-                .filter(loader -> loader != method.owner().getClassLoader()).forEach(otherLoaders::add);
-        for (ClassLoader loader : otherLoaders) {
-            for (Class<?> type : sent) {
-                Class<?> namesake = ClassFiles.load(type.getName(), loader);
-                if (namesake != null && namesake != type) {
-                    throw new Declined("the kernel's class loaders define two classes named " + type.getName());
-                }
+    /** They are sorted so that the code cache sees the same request however a walk came upon them. */
+    private List<String> names(Set<Class<?>> instances) throws Declined {
+        List<String> names = new ArrayList<>();
+        for (Class<?> type : instances.stream().sorted(Comparator.comparing(Class::getName)).toList()) {
+            if (!type.isArray() || !type.getComponentType().isPrimitive()) {
+                names.add(classes.add(type));
+            }
+        }
+        return names;
+    }
+
+    private static void requireShapes(Layout layout, Collection<? extends Class<?>> types) throws Declined {
+        for (Class<?> type : types) {
+            if (layout.shapeOf(type) == null) {
+                throw new Declined("the compiler has no layout for " + type.getName());
             }
         }
     }
@@ -113,12 +146,5 @@ final class Compilation {
                 Duration.of(result.get("compile_us").asLong(), ChronoUnit.MICROS),
                 result.get("vector_registers").asInt(), result.get("scalar_registers").asInt(),
                 result.get("spills").asInt(), result.get("scratch_bytes").asInt(), result.get("occupancy").asInt());
-    }
-
-    private static Reply resultOf(Response response) throws Declined {
-        if (CLASS_ERRORS.stream().anyMatch(response::failedWith)) {
-            throw new Declined(response.explanation());
-        }
-        return response.orThrow();
     }
 }

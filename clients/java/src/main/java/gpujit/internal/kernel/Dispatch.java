@@ -1,5 +1,6 @@
 package gpujit.internal.kernel;
 
+import gpujit.internal.support.Declined;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;

@@ -2,10 +2,11 @@ package gpujit.internal.kernel;
 
 import gpujit.Kernel;
 import gpujit.Kernel2D;
+import gpujit.internal.classes.ClassFiles;
+import gpujit.internal.classes.LambdaRecipe;
+import gpujit.internal.support.Declined;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.InaccessibleObjectException;
-import java.lang.reflect.Method;
 
 /**
  * Finds the method and the captured values behind the kernels of one class, be it a lambda's or an ordinary one.
@@ -18,8 +19,7 @@ public final class KernelClass {
 
     private final Class<?> type;
     private final int dimensions;
-    /** Both are filled in from the first instance. Only a lambda has the first. */
-    private volatile Method writeReplace;
+    /** Filled in from the first instance. */
     private volatile ClassValue<Target> targets;
 
     /** The method for one class of receiver, or else why there is none. */
@@ -37,7 +37,7 @@ public final class KernelClass {
     }
 
     private BoundKernel bind(Object kernel) throws Declined {
-        SerializedLambda lambda = type.isHidden() ? reveal(kernel) : null;
+        SerializedLambda lambda = type.isHidden() ? LambdaRecipe.reveal(kernel) : null;
         Object[] arguments = lambda == null ? new Object[] {kernel} : captured(lambda);
         if (targets == null) {
             learn(lambda == null ? runMethod() : implementation(lambda));
@@ -68,21 +68,6 @@ public final class KernelClass {
         }
         return new Reference(lambda.getImplMethodKind(), declarer, lambda.getImplMethodName(),
                 lambda.getImplMethodSignature(), lambda.getCapturedArgCount());
-    }
-
-    private SerializedLambda reveal(Object kernel) throws Declined {
-        try {
-            if (writeReplace == null) {
-                Method method = type.getDeclaredMethod("writeReplace");
-                method.setAccessible(true);
-                writeReplace = method;
-            }
-            return (SerializedLambda) writeReplace.invoke(kernel);
-        } catch (InaccessibleObjectException closed) {
-            throw new Declined(type.getModule() + " does not open " + type.getPackageName() + " to gpujit");
-        } catch (ReflectiveOperationException | ClassCastException notLambda) {
-            throw new Declined(type.getName() + " is a hidden class, and not a serializable lambda");
-        }
     }
 
     private static Object[] captured(SerializedLambda lambda) {

@@ -1,5 +1,7 @@
 package gpujit.internal.kernel;
 
+import gpujit.internal.classes.ClassFiles;
+import gpujit.internal.support.Declined;
 import java.util.Arrays;
 import org.objectweb.asm.Type;
 

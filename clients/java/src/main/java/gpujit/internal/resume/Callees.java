@@ -1,7 +1,7 @@
 package gpujit.internal.resume;
 
-import gpujit.internal.kernel.Declined;
 import gpujit.internal.kernel.Dispatch;
+import gpujit.internal.support.Declined;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;

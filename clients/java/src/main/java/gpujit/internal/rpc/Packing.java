@@ -47,12 +47,20 @@ final class Packing {
 
     /** The daemon compares names with a class file's bytes. For ASCII, the two encodings agree. */
     private static byte[] modifiedUtf8(String text) throws IOException {
-        byte[] standard = text.getBytes(StandardCharsets.UTF_8);
-        if (standard.length == text.length() && text.indexOf(0) < 0) {
-            return standard;
+        if (isAscii(text)) {
+            return text.getBytes(StandardCharsets.US_ASCII);
         }
         ByteArrayOutputStream counted = new ByteArrayOutputStream();
         new DataOutputStream(counted).writeUTF(text);
         return Arrays.copyOfRange(counted.toByteArray(), Short.BYTES, counted.size());
+    }
+
+    private static boolean isAscii(String text) {
+        for (int at = 0; at < text.length(); at++) {
+            if (text.charAt(at) == 0 || text.charAt(at) > Byte.MAX_VALUE) {
+                return false;
+            }
+        }
+        return true;
     }
 }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import gpujit.Kernel;
 import gpujit.internal.kernel.elsewhere.Outsider;
+import gpujit.internal.support.Declined;
 import org.junit.jupiter.api.Test;
 
 /** A method reference must lead to the very method that the JVM would call. */

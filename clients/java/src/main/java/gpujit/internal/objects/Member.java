@@ -1,0 +1,44 @@
+package gpujit.internal.objects;
+
+import gpujit.internal.classes.Namespace;
+import gpujit.internal.support.Declined;
+
+/**
+ * A field that the device has, and the way to it in the JVM. A static one ignores its owner. Only the methods for the
+ * field's {@link Kind} are called, and only those that change it if the device can.
+ */
+public abstract class Member {
+    /** Finds a field by its name in the protocol. */
+    public static Member find(String owner, String name, String descriptor, Namespace classes) throws Declined {
+        if (owner.isEmpty()) {
+            String literal = name.intern();
+            return Mirrors.reference(none -> literal);
+        }
+        Class<?> type = classes.resolve(owner);
+        if (type == null) {
+            throw new Declined(owner.replace('/', '.') + " cannot be found by name");
+        }
+        Member mirrored = Mirrors.member(type, name);
+        return mirrored != null ? mirrored : RealField.find(type, name, descriptor);
+    }
+
+    /** Reads a primitive. The bits of a type narrower than {@code int} are the {@code int}'s. */
+    public long bits(Object owner) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Writes a primitive. */
+    public void setBits(Object owner, long bits) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Reads a reference, as the call that has these copies sees it. */
+    public Object reference(Object owner, Copies copies) {
+        throw new UnsupportedOperationException();
+    }
+
+    /** Writes a reference. */
+    public void setReference(Object owner, Object value) {
+        throw new UnsupportedOperationException();
+    }
+}

@@ -1,0 +1,135 @@
+package gpujit.internal.objects;
+
+import gpujit.GpuException;
+import gpujit.internal.heap.Header;
+import gpujit.internal.heap.Memory;
+import gpujit.internal.rpc.Reply;
+import java.lang.reflect.Array;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+
+/** One class as one kernel lays it out. Its arrays of fields are shared, and must not be changed. */
+public final class Shape {
+    private final int number;
+    private final Class<?> type;
+    private final int bytes;
+    private final Kind elements;
+    private final LayoutField[] fields;
+    private final LayoutField[] primitives;
+    private final LayoutField[] references;
+    private final LayoutField[] followed;
+    private final LayoutField[] written;
+    private final Reply site;
+    private final Supplier<Maker> makers;
+    private volatile Making making;
+
+    /** A maker, with its ingredients among the fields. One that the layout lacks is null. */
+    public record Making(Maker maker, LayoutField[] ingredients) {
+    }
+
+    Shape(int number, Class<?> type, int bytes, List<LayoutField> fields, Reply site, Supplier<Maker> makers) {
+        this.number = number;
+        this.type = type;
+        this.bytes = bytes;
+        this.elements = type != null && type.isArray() ? Kind.of(type.getComponentType().descriptorString()) : null;
+        this.fields = select(fields, field -> true);
+        // A primitive that is only written is sent too, or a write of what happened to be there would go unseen.
+        this.primitives = select(fields, field -> !field.isReference() && (field.read() || field.written()));
+        this.references = select(fields, LayoutField::isReference);
+        this.followed = select(fields, field -> field.isReference() && field.read());
+        this.written = select(fields, LayoutField::written);
+        this.site = site;
+        this.makers = makers;
+    }
+
+    /** Returns the number in its objects' headers. */
+    public int number() {
+        return number;
+    }
+
+    /** Returns the JVM's class, or null if it has none. */
+    public Class<?> type() {
+        return type;
+    }
+
+    /** Returns the kind of an array's elements, or null. */
+    public Kind elements() {
+        return elements;
+    }
+
+    /** Returns an object's size, or an array's without its elements. */
+    public int bytes() {
+        return bytes;
+    }
+
+    /** Returns the size of an object, or of an array of this length, before it is rounded up. */
+    public long bytes(int length) {
+        return elements == null ? bytes : bytes + (long) length * elements.bytes();
+    }
+
+    /** Returns the length for an object's header. */
+    public int lengthOf(Object object) {
+        return elements == null ? 0 : Array.getLength(object);
+    }
+
+    /** Returns an object's header. */
+    public Header headerOf(Object object) {
+        return new Header(number, lengthOf(object), bytes(lengthOf(object)) - Memory.UNIT_BYTES);
+    }
+
+    /** Returns all the fields, in the layout's order. */
+    public LayoutField[] fields() {
+        return fields;
+    }
+
+    /** Returns the primitive fields whose values must be sent. */
+    public LayoutField[] primitives() {
+        return primitives;
+    }
+
+    /** Returns the fields that are references. */
+    public LayoutField[] references() {
+        return references;
+    }
+
+    /** Returns the references whose objects must be sent. */
+    public LayoutField[] followed() {
+        return followed;
+    }
+
+    /** Returns the fields that work items may write. */
+    public LayoutField[] written() {
+        return written;
+    }
+
+    /** Returns the site of the call that a frame stands for, or null if this is no frame. */
+    public Reply frameSite() {
+        return site;
+    }
+
+    /** Returns how to rebuild an object that is no array. Most classes are never asked, so it is found late. */
+    public Making making() {
+        if (making == null) {
+            Maker maker = makers.get();
+            if (maker == null) {
+                throw new GpuException("gpujitd broke the protocol: no work item can make an object of class " + number);
+            }
+            making = new Making(maker, maker.ingredients().stream().map(this::named).toArray(LayoutField[]::new));
+        }
+        return making;
+    }
+
+    private LayoutField named(String name) {
+        for (LayoutField field : fields) {
+            if (field.name().equals(name)) {
+                return field;
+            }
+        }
+        return null;
+    }
+
+    private static LayoutField[] select(List<LayoutField> fields, Predicate<LayoutField> wanted) {
+        return fields.stream().filter(wanted).toArray(LayoutField[]::new);
+    }
+}
