@@ -13,7 +13,7 @@ void limit_registers(machine_function *function, uint32_t max_registers) {
 }
 
 const uint32_t *register_pressure(const machine_function *function, unsigned bank) {
-    liveness live = find_liveness(function, bank, 1 << IN_REGISTER);
+    liveness live = find_liveness(function, bank, 1 << IN_REGISTER, true);
     for (uint32_t block = 0; block < function->blocks.count; block++) {
         for_each (use, &live.at_entry[block]) {
             bool passes =

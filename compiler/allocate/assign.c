@@ -165,7 +165,7 @@ uint32_t assign_locations(machine_function *function, unsigned bank, storage whe
     }
     assigner self = {
         .function = function,
-        .live = find_liveness(function, bank, 1U << where),
+        .live = find_liveness(function, bank, 1U << where, false),
         .supply = supply,
         .taken = arena_array(memory, uint64_t, supply / 64 + 1),
         .awaited = arena_array(memory, uint64_t, function->blocks.count),

@@ -1,7 +1,5 @@
 #include "compiler/allocate/checker.h"
 
-#include <stdlib.h>
-
 typedef struct original_block {
     VECTOR(machine_instruction) instructions;
     phi_vector phis;
@@ -11,14 +9,22 @@ typedef struct original_block {
 typedef uint64_t fact;
 typedef VECTOR(fact) facts;
 
+enum {
+    IS_PHI = 1 << 0,
+    FEEDS_PHI = 1 << 1
+};
+
 struct allocation_checker {
     const machine_function *function;
     original_block *originals;
     unsigned bank;
-    facts *at_entry; /* by block, sorted */
+    facts *at_entry; /* by block; all sets of facts are sorted */
     bool *reached;
+    bool *is_stale; /* by block: less is known at its entry than when it last ran */
     facts now;
     facts on_edge;
+    facts moving;
+    uint8_t *roles; /* by value: what it is to the phis of the edge being crossed */
 };
 
 allocation_checker *checker_snapshot(const machine_function *function) {
@@ -52,14 +58,40 @@ static bool in_bank(const allocation_checker *self, value_id value) {
     return value_of(self->function, value)->bank == self->bank;
 }
 
-static void forget_place(facts *known, fact place) {
-    uint32_t kept = 0;
-    for_each_value (entry, known) {
-        if (place_in(entry) != place) {
-            known->items[kept++] = entry;
+/* Where the fact is, or would be. */
+static uint32_t position_of(const facts *known, fact wanted) {
+    uint32_t low = 0;
+    for (uint32_t high = known->count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        if (known->items[middle] < wanted) {
+            low = middle + 1;
+        } else {
+            high = middle;
         }
     }
-    known->count = kept;
+    return low;
+}
+
+static void learn(arena *memory, facts *known, fact news) {
+    bool is_last = known->count == 0 || vector_last(known) < news;
+    uint32_t at = is_last ? known->count : position_of(known, news);
+    vector_push(memory, known, news);
+    if (!is_last) {
+        memmove(known->items + at + 1, known->items + at, (known->count - 1 - at) * sizeof news);
+        known->items[at] = news;
+    }
+}
+
+static void forget_place(facts *known, fact place) {
+    uint32_t first = position_of(known, place);
+    uint32_t end = first;
+    while (end < known->count && place_in(known->items[end]) == place) {
+        end++;
+    }
+    if (end > first) {
+        memmove(known->items + first, known->items + end, (known->count - end) * sizeof place);
+        known->count -= end - first;
+    }
 }
 
 static void clobber_scratch(allocation_checker *self) {
@@ -72,12 +104,8 @@ static bool holds(const allocation_checker *self, value_id operand, value_id ori
     if (value->storage == IN_CONSTANT) {
         return operand == original;
     }
-    for_each_value (known, &self->now) {
-        if (known == (place_of(value) | original)) {
-            return true;
-        }
-    }
-    return false;
+    uint32_t at = position_of(&self->now, place_of(value) | original);
+    return at < self->now.count && self->now.items[at] == (place_of(value) | original);
 }
 
 static const char *run_move(allocation_checker *self, const machine_instruction *move) {
@@ -94,13 +122,16 @@ static const char *run_move(allocation_checker *self, const machine_instruction 
     }
     if (from->storage == IN_CONSTANT) {
         forget_place(&self->now, place_of(to));
-        vector_push(function->memory, &self->now, place_of(to) | move->uses[0]);
+        learn(function->memory, &self->now, place_of(to) | move->uses[0]);
     } else if (place_of(from) != place_of(to)) {
         forget_place(&self->now, place_of(to));
-        for_each_value (known, &self->now) {
-            if (place_in(known) == place_of(from)) {
-                vector_push(function->memory, &self->now, place_of(to) | (value_id)known);
-            }
+        self->moving.count = 0;
+        for (uint32_t at = position_of(&self->now, place_of(from));
+             at < self->now.count && place_in(self->now.items[at]) == place_of(from); at++) {
+            vector_push(function->memory, &self->moving, self->now.items[at]);
+        }
+        for_each_value (known, &self->moving) {
+            learn(function->memory, &self->now, place_of(to) | (value_id)known);
         }
     }
     return NULL;
@@ -144,16 +175,17 @@ static const char *run_instruction(allocation_checker *self, const machine_instr
             return "writes a register that it may not";
         }
         forget_place(&self->now, place_of(result));
-        vector_push(self->function->memory, &self->now, place_of(result) | original->result);
+        learn(self->function->memory, &self->now, place_of(result) | original->result);
     }
     return NULL;
 }
 
 static bool run_block(allocation_checker *self, uint32_t index, compile_error *error) {
     const original_block *original = &self->originals[index];
-    self->now.count = 0;
-    for_each_value (known, &self->at_entry[index]) {
-        vector_push(self->function->memory, &self->now, known);
+    const facts *entry = &self->at_entry[index];
+    vector_reserve(self->function->memory, &self->now, entry->count);
+    for (self->now.count = 0; self->now.count < entry->count; self->now.count++) {
+        self->now.items[self->now.count] = entry->items[self->now.count];
     }
     uint32_t matched = 0;
     for_each_value (instruction, &self->function->blocks.items[index].instructions) {
@@ -173,43 +205,51 @@ static bool run_block(allocation_checker *self, uint32_t index, compile_error *e
            compile_fail(error, COMPILE_INTERNAL, "allocation: block %u lost an instruction", index);
 }
 
-static int compare_facts(const void *left, const void *right) {
-    return (*(const fact *)left > *(const fact *)right) -
-           (*(const fact *)left < *(const fact *)right);
+static void mark_roles(allocation_checker *self, const phi_vector *phis, uint32_t edge,
+                       bool is_on) {
+    for_each (phi, phis) {
+        uint8_t *result = &self->roles[phi->result];
+        uint8_t *input = &self->roles[phi->inputs.items[edge]];
+        *result = is_on ? *result | IS_PHI : 0;
+        *input = is_on ? *input | FEEDS_PHI : 0;
+    }
 }
 
 /* A place that holds a phi's input now holds the phi, and none holds the phi's last value. */
-static void cross_edge(allocation_checker *self, uint32_t from, uint32_t to) {
+static const facts *cross_edge(allocation_checker *self, uint32_t from, uint32_t to) {
     arena *memory = self->function->memory;
+    const phi_vector *phis = &self->originals[to].phis;
+    if (phis->count == 0) {
+        return &self->now;
+    }
     uint32_t edge = id_vector_find(&block_of(self->function, to)->predecessors, from);
+    mark_roles(self, phis, edge, true);
     self->on_edge.count = 0;
     for_each_value (known, &self->now) {
-        bool stale = false;
-        for_each (phi, &self->originals[to].phis) {
-            stale |= phi->result == (value_id)known;
-            if (in_bank(self, phi->result) && phi->inputs.items[edge] == (value_id)known) {
-                vector_push(memory, &self->on_edge, place_in(known) | phi->result);
+        uint8_t role = self->roles[(value_id)known];
+        for (uint32_t i = 0; (role & FEEDS_PHI) && i < phis->count; i++) {
+            const machine_phi *phi = &phis->items[i];
+            if (phi->inputs.items[edge] == (value_id)known && in_bank(self, phi->result)) {
+                learn(memory, &self->on_edge, place_in(known) | phi->result);
             }
         }
-        if (!stale) {
-            vector_push(memory, &self->on_edge, known);
+        if (!(role & IS_PHI)) {
+            learn(memory, &self->on_edge, known);
         }
     }
-    if (self->on_edge.count > 1) {
-        qsort(self->on_edge.items, self->on_edge.count, sizeof(fact), compare_facts);
-    }
+    mark_roles(self, phis, edge, false);
+    return &self->on_edge;
 }
 
-/* Keeps what all edges so far agree on. Returns whether that is less than before. */
-static bool meet(allocation_checker *self, uint32_t block) {
+/* Keeps what all edges so far agree on. Returns whether that is news. */
+static bool meet(allocation_checker *self, uint32_t block, const facts *arriving) {
     facts *entry = &self->at_entry[block];
-    const facts *arriving = &self->on_edge;
     if (!self->reached[block]) {
         self->reached[block] = true;
         *entry = (facts){
             arena_copy(self->function->memory, arriving->items, arriving->count * sizeof(fact)),
             arriving->count, arriving->count};
-        return false;
+        return true;
     }
     uint32_t kept = 0;
     uint32_t at = 0;
@@ -231,15 +271,21 @@ static bool check_bank(allocation_checker *self, compile_error *error) {
     const machine_function *function = self->function;
     self->at_entry = arena_array(function->memory, facts, function->blocks.count);
     self->reached = arena_array(function->memory, bool, function->blocks.count);
+    self->is_stale[0] = true;
     for (bool again = true; again;) {
         again = false;
         for (uint32_t index = 0; index < function->blocks.count; index++) {
+            if (!self->is_stale[index]) {
+                continue;
+            }
+            self->is_stale[index] = false;
             if (!run_block(self, index, error)) {
                 return false;
             }
             for_each_value (successor, &block_of(function, index)->successors) {
-                cross_edge(self, index, successor);
-                again |= meet(self, successor) && successor <= index;
+                self->is_stale[successor] |=
+                    meet(self, successor, cross_edge(self, index, successor));
+                again |= self->is_stale[successor] && successor <= index;
             }
         }
     }
@@ -247,9 +293,11 @@ static bool check_bank(allocation_checker *self, compile_error *error) {
 }
 
 bool check_allocation(allocation_checker *checker, compile_error *error) {
+    const machine_function *function = checker->function;
+    checker->is_stale = arena_array(function->memory, bool, function->blocks.count);
+    checker->roles = arena_array(function->memory, uint8_t, function->values.count);
     for (checker->bank = 0; checker->bank < BANK_COUNT; checker->bank++) {
-        if (checker->function->banks[checker->bank].allocatable > 0 &&
-            !check_bank(checker, error)) {
+        if (function->banks[checker->bank].allocatable > 0 && !check_bank(checker, error)) {
             return false;
         }
     }

@@ -5,7 +5,7 @@ static bool is_constant_value(const liveness *self, value_id value) {
 }
 
 /* Returns whether that brought a value to life which needs a place of its own. */
-static bool note_use(liveness *self, value_id value, uint32_t distance) {
+static inline bool note_use(liveness *self, value_id value, uint32_t distance) {
     bool was_dead = self->next[value] == DISTANCE_DEAD;
     if (was_dead) {
         vector_push(self->function->memory, &self->touched, value);
@@ -90,10 +90,14 @@ static uint64_t total_closeness(const next_uses *uses) {
     return total;
 }
 
+static uint64_t summarise(const liveness *self, const next_uses *uses) {
+    return self->has_distances ? total_closeness(uses) : uses->count;
+}
+
 static bool update_block(liveness *self, uint32_t index) {
     const machine_block *block = &self->function->blocks.items[index];
     next_uses *entry = &self->at_entry[index];
-    uint64_t before = total_closeness(entry);
+    uint64_t before = summarise(self, entry);
     scan_block(self, index);
     entry->count = 0;
     for_each_value (value, &self->touched) {
@@ -105,15 +109,34 @@ static bool update_block(liveness *self, uint32_t index) {
     for_each (phi, &block->phis) {
         self->phi_distance[phi->result] = self->next[phi->result];
     }
-    return total_closeness(entry) != before;
+    return summarise(self, entry) != before;
 }
 
-liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages) {
+/* Goes backward through the blocks, and again through those whose successors have changed since. */
+static void solve(liveness *self) {
+    const machine_function *function = self->function;
+    bool *is_settled = arena_array(function->memory, bool, function->blocks.count);
+    for (bool again = true; again;) {
+        again = false;
+        for (uint32_t index = function->blocks.count; index-- > 0;) {
+            bool changed = !is_settled[index] && update_block(self, index);
+            is_settled[index] = true;
+            for_each_value (from, &block_of(function, index)->predecessors) {
+                is_settled[from] &= !changed;
+                again |= changed && from >= index;
+            }
+        }
+    }
+}
+
+liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages,
+                       bool has_distances) {
     arena *memory = function->memory;
     liveness self = {
         .function = function,
         .bank = bank,
         .storages = storages,
+        .has_distances = has_distances,
         .at_entry = arena_array(memory, next_uses, function->blocks.count),
         .pressure = arena_array(memory, uint32_t, function->blocks.count),
         .next = arena_array(memory, uint32_t, function->values.count),
@@ -133,11 +156,6 @@ liveness find_liveness(const machine_function *function, unsigned bank, unsigned
         }
     }
     self.after = arena_allocate(memory, longest, sizeof *self.after);
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (uint32_t index = function->blocks.count; index-- > 0;) {
-            changed |= update_block(&self, index);
-        }
-    }
+    solve(&self);
     return self;
 }

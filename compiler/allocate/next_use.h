@@ -24,6 +24,7 @@ typedef struct liveness {
     const machine_function *function;
     unsigned bank;
     unsigned storages;   /* a bit for each storage that is followed */
+    bool has_distances;  /* else they tell only the live from the dead, which settles sooner */
     next_uses *at_entry; /* by block, with its own phis */
     uint32_t *pressure;  /* by block: the most values, constants aside, that are live at once */
 
@@ -38,7 +39,8 @@ typedef struct liveness {
 } liveness;
 
 /* A constant is live only within one block, or throughout a tight loop. It can be had anywhere. */
-liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages);
+liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages,
+                       bool has_distances);
 
 void scan_block(liveness *self, uint32_t block);
 

@@ -366,7 +366,7 @@ void spill(machine_function *function, unsigned bank) {
         .function = function,
         .bank = bank,
         .capacity = function->banks[bank].allocatable,
-        .live = find_liveness(function, bank, 1 << IN_REGISTER | 1 << IN_CONSTANT),
+        .live = find_liveness(function, bank, 1 << IN_REGISTER | 1 << IN_CONSTANT, true),
         .at_exit = arena_array(memory, resident_set, function->blocks.count),
         .slots = arena_array(memory, value_id, original_count),
         .lives_in_slot = arena_array(memory, bool, original_count),
