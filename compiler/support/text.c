@@ -5,13 +5,16 @@
 
 void text_append(text *self, const char *format, ...) {
     va_list arguments;
-    va_start(arguments, format);
-    uint32_t length = (uint32_t)vsnprintf(NULL, 0, format, arguments);
-    va_end(arguments);
-    vector_reserve(self->memory, &self->characters, self->characters.count + length + 1);
-    va_start(arguments, format);
-    vsnprintf(self->characters.items + self->characters.count, length + 1, format, arguments);
-    va_end(arguments);
+    uint32_t count = self->characters.count;
+    uint32_t length = 0;
+    uint32_t room = 0;
+    do {
+        vector_reserve(self->memory, &self->characters, count + length + 1);
+        room = self->characters.capacity - count;
+        va_start(arguments, format);
+        length = (uint32_t)vsnprintf(self->characters.items + count, room, format, arguments);
+        va_end(arguments);
+    } while (length >= room);
     self->characters.count += length;
 }
 

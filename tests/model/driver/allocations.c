@@ -39,12 +39,7 @@ static void *map_pages(uint64_t bytes, int protection) {
 
 static void destroy(entry *dead) {
     allocation *memory = &dead->shared;
-    if (memory->instructions) {
-        for (uint64_t i = 0; i < memory->bytes / sizeof(uint32_t); i++) {
-            free(memory->instructions[i]);
-        }
-        free((void *)memory->instructions);
-    }
+    free((void *)memory->instructions);
     if (memory->kind == ALLOCATION_DEVICE && memory->contents) {
         munmap(memory->contents, 2 * dead->reserved_bytes);
     }

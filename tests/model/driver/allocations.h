@@ -27,7 +27,7 @@ typedef struct allocation {
     uint32_t *writers;
 
     /* Of memory that has been executed: for each dword, the instruction there, once decoded. */
-    struct instruction *_Atomic *instructions;
+    const struct instruction *_Atomic *instructions;
 } allocation;
 
 /* Returns the allocation around a GPU's address, or NULL. If the host frees it, it is unmapped

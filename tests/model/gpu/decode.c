@@ -6,6 +6,7 @@
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ enum {
     MAX_TEXT = 192
 };
 
-/* Guards LLVM's disassemblers and every allocation's table. */
+/* Guards LLVM's disassemblers, every allocation's table, and the encodings met so far. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 const operation *numbered_operation(size_t number) {
@@ -141,23 +142,15 @@ static const char *find_illegal_operand(const instruction *decoded) {
     return NULL;
 }
 
-/* Another queue may have decoded the same instruction meanwhile. */
-static const instruction *keep(allocation *code, uint64_t offset, const instruction *decoded) {
+static instruction *copy_of(const instruction *decoded) {
     size_t bytes = sizeof *decoded + strlen(decoded->text) + 1;
     instruction *kept = malloc(bytes);
     assert(kept);
-    memcpy(kept, decoded, bytes);
-    instruction *earlier = NULL;
-    if (atomic_compare_exchange_strong(&code->instructions[offset / sizeof(uint32_t)], &earlier,
-                                       kept)) {
-        return kept;
-    }
-    free(kept);
-    return earlier;
+    return memcpy(kept, decoded, bytes);
 }
 
-const instruction *decode(wave *self, uint64_t offset) {
-    allocation *code = self->dispatch->code;
+static const instruction *decode_afresh(wave *self, uint64_t offset) {
+    const allocation *code = self->dispatch->code;
     char text[MAX_TEXT];
     size_t size =
         disassemble(self->dispatch->processor, code->contents + offset, code->bytes - offset, text);
@@ -187,5 +180,67 @@ const instruction *decode(wave *self, uint64_t offset) {
         violate(self, "illegal instruction", "%s", illegal);
     }
     self->current = NULL;
-    return keep(code, offset, decoded);
+    return copy_of(decoded);
+}
+
+/* Disassembling takes far longer than running, and most instructions recur from kernel to kernel.
+ * So what an encoding means is kept for as long as the process lives. */
+typedef struct encoding {
+    uint64_t bits;
+    uint32_t bytes;
+    bool is_cdna3;
+    const instruction *meaning;
+} encoding;
+
+static void *encodings;
+
+static int compare_encodings(const void *left, const void *right) {
+    const encoding *one = left;
+    const encoding *other = right;
+    if (one->bits != other->bits) {
+        return one->bits < other->bits ? -1 : 1;
+    }
+    return (int)(2 * one->bytes + one->is_cdna3) - (int)(2 * other->bytes + other->is_cdna3);
+}
+
+static encoding encoding_at(const dispatch *owner, uint64_t offset, uint32_t bytes) {
+    encoding found = {.bytes = bytes, .is_cdna3 = owner->processor->is_cdna3};
+    assert(bytes <= sizeof found.bits);
+    memcpy(&found.bits, owner->code->contents + offset, bytes);
+    return found;
+}
+
+/* An instruction has one word or two, and its first tells which. */
+static const instruction *recall(const dispatch *owner, uint64_t offset) {
+    const instruction *meaning = NULL;
+    pthread_mutex_lock(&lock);
+    for (uint32_t bytes = 8; !meaning && bytes > 0; bytes -= 4) {
+        if (bytes <= owner->code->bytes - offset) {
+            encoding wanted = encoding_at(owner, offset, bytes);
+            encoding *const *found = tfind(&wanted, &encodings, compare_encodings);
+            meaning = found ? (*found)->meaning : NULL;
+        }
+    }
+    pthread_mutex_unlock(&lock);
+    return meaning;
+}
+
+static void remember(const dispatch *owner, uint64_t offset, const instruction *meaning) {
+    encoding *kept = malloc(sizeof *kept);
+    assert(kept);
+    *kept = encoding_at(owner, offset, meaning->bytes);
+    kept->meaning = meaning;
+    pthread_mutex_lock(&lock);
+    tsearch(kept, &encodings, compare_encodings);
+    pthread_mutex_unlock(&lock);
+}
+
+const instruction *decode(wave *self, uint64_t offset) {
+    const instruction *meaning = recall(self->dispatch, offset);
+    if (!meaning) {
+        meaning = decode_afresh(self, offset);
+        remember(self->dispatch, offset, meaning);
+    }
+    self->dispatch->code->instructions[offset / sizeof(uint32_t)] = meaning;
+    return meaning;
 }

@@ -40,14 +40,17 @@ class MassFailureTest {
         checkInEveryMode(failing, true);
     }
 
-    /** The spilled runs have a million items. The others differ from them only in their registers. */
+    /**
+     * The spilled runs have a million items. The others differ from them only in their registers. A million exceptions
+     * are slow on both sides, so there are usually just enough for the records to take more than one page.
+     */
     private static void checkInEveryMode(Failing failing, boolean escapes) {
         Deopts deopts = Deopts.where("bounds_check", failing.items);
         int some = large(10_003);
-        int million = large(1_000_000);
+        int many = large(failing == Failing.NEARLY_ALL ? 60_000 : 1_000_000, 1_000_000);
         check(List.of(Mode.PLAIN, Mode.KEPT), some, deopts, in -> kernel(in, failing, some, escapes));
-        check(List.of(Mode.SPILLED, Mode.SPILLED_AND_KEPT), million, deopts,
-                in -> kernel(in, failing, million, escapes));
+        check(List.of(Mode.SPILLED, Mode.SPILLED_AND_KEPT), many, deopts,
+                in -> kernel(in, failing, many, escapes));
     }
 
     private static Kernel kernel(Inputs in, Failing failing, int count, boolean escapes) {

@@ -24,6 +24,7 @@ public final class Conformance {
     public static final int N = 1003;
 
     private static final int SCALE_DOWN = Integer.getInteger("conformance.scaleDown", 1);
+    private static final boolean IN_FULL = Boolean.getBoolean("conformance.inFull");
 
     private record DeviceRun(Device device, Mode mode, Inputs inputs, Throwable thrown, Report report) {
     }
@@ -34,6 +35,11 @@ public final class Conformance {
     /** The size of a large case, which {@code -Dconformance.scaleDown=DIVISOR} cuts for slow devices. */
     public static int large(int size) {
         return Math.max(size / SCALE_DOWN, Math.min(size, N));
+    }
+
+    /** As {@link #large(int)}, for a case that has its full size only with {@code -Dconformance.inFull=true}. */
+    public static int large(int usual, int full) {
+        return large(IN_FULL ? full : usual);
     }
 
     /** Checks a kernel over {@link #N} work items that all finish on the device. */

@@ -49,7 +49,7 @@ public final class Inputs {
     }
 
     public int[] ints(int length) {
-        return (int[]) values(Primitive.INT, length);
+        return ints(length, index -> (Integer) Primitive.INT.random(random));
     }
 
     public int[] ints(int length, IntUnaryOperator element) {
@@ -61,7 +61,7 @@ public final class Inputs {
     }
 
     public long[] longs(int length) {
-        return (long[]) values(Primitive.LONG, length);
+        return track(IntStream.range(0, length).mapToLong(index -> (Long) Primitive.LONG.random(random)).toArray());
     }
 
     public float[] floats(int length) {
