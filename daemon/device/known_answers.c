@@ -207,6 +207,53 @@ static uint64_t early_exit(uint64_t a, uint64_t b) {
     return fails_guard(a) ? a + b : a * b;
 }
 
+/* The body adds to element v3 of the third array. */
+#define SUMMING_KERNEL(body)                                                                       \
+    "arguments ref:J, ref:J, ref:J\n"                                                              \
+    "b0:\n"                                                                                        \
+    "v0 = i64 load J argument0, item_x, true\n"                                                    \
+    "v1 = i64 load J argument1, item_x, true\n"                                                    \
+    "v2 = i32 length argument2\n"                                                                  \
+    "v3 = i32 sub v2, 1\n" body "return\n"
+
+/* Where all lanes have the same term, one may add it for them all. */
+static const char atomic_sums_source[] =
+    SUMMING_KERNEL("v4 = i64 xor v0, v1\n"
+                   "v5 = i64 atomic_add J argument2, v3, true, v4\n"
+                   "v6 = i64 atomic_add J argument2, v3, true, i64:3000000000\n");
+
+static uint64_t atomic_sums(uint64_t a, uint64_t b) {
+    return (a ^ b) + 3000000000;
+}
+
+static const char atomic_retries_source[] =
+    SUMMING_KERNEL("v4 = i64 mul v0, v1\n"
+                   "jump b1\n"
+                   "b1 <- b0, b2:\n"
+                   "v5 = i64 load J volatile argument2, v3, true\n"
+                   "v6 = i64 add v5, v4\n"
+                   "v7 = i64 atomic_compare J argument2, v3, true, v6, v5\n"
+                   "v8 = bool eq v7, v5\n"
+                   "branch v8, b3, b2\n"
+                   "b2 <- b1:\n"
+                   "jump b1\n"
+                   "b3 <- b1:\n");
+
+static uint64_t atomic_retries(uint64_t a, uint64_t b) {
+    return a * b;
+}
+
+/* Each item takes all that is there, and puts it back with its own term. */
+static const char atomic_swaps_source[] =
+    SUMMING_KERNEL("v4 = i64 atomic_swap J argument2, v3, true, i64:0\n"
+                   "v5 = i64 add v4, v0\n"
+                   "v6 = i64 sub v5, v1\n"
+                   "v7 = i64 atomic_add J argument2, v3, true, v6\n");
+
+static uint64_t atomic_swaps(uint64_t a, uint64_t b) {
+    return a - b;
+}
+
 #define ROW(title, function, mask)                                                                 \
     .name = title, .ir_source = function##_source, .input_mask = mask, .answer = function
 
@@ -223,5 +270,8 @@ const known_answer known_answers[] = {
     {ROW("divergence", divergence, UINT16_MAX)},
     {ROW("spills", spills, UINT64_MAX), .max_registers = 1},
     {ROW("deopt", early_exit, UINT64_MAX), .deoptimizes = fails_guard},
+    {ROW("atomic addition", atomic_sums, UINT64_MAX), .is_summed = true},
+    {ROW("atomic comparison", atomic_retries, UINT64_MAX), .is_summed = true},
+    {ROW("atomic swap", atomic_swaps, UINT64_MAX), .is_summed = true},
     {0},
 };

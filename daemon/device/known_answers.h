@@ -17,6 +17,9 @@ typedef struct known_answer {
 
     /* NULL if no item does. One that does has its answer as its record's one value, too. */
     bool (*deoptimizes)(uint64_t a);
+
+    /* Whether the items instead all add their answers to the last element of the third array. */
+    bool is_summed;
 } known_answer;
 
 /* Ends with one that has no name. */

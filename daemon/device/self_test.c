@@ -78,6 +78,16 @@ static bool check_results(const trial *self, record_list *records, rpc_error *er
            rpc_fail(error, RPC_INTERNAL, "a work item deoptimized without cause");
 }
 
+static bool check_sum(const trial *self, uint64_t before, rpc_error *error) {
+    uint64_t expected = before;
+    for (uint32_t item = 0; item < ITEMS; item++) {
+        expected += self->known->answer(self->heap->a.elements[item], self->heap->b.elements[item]);
+    }
+    uint64_t given = self->heap->result.elements[ITEMS - 1];
+    return given == expected ||
+           rpc_fail(error, RPC_INTERNAL, "the sum is %#" PRIx64 ", not %#" PRIx64, given, expected);
+}
+
 static bool run_and_check(const trial *self, device_program *program, rpc_error *error) {
     static const uint64_t references[ARRAYS] = {offsetof(test_heap, a) / HEAP_ALIGNMENT,
                                                 offsetof(test_heap, b) / HEAP_ALIGNMENT,
@@ -100,8 +110,10 @@ static bool run_and_check(const trial *self, device_program *program, rpc_error 
                       .height = 1,
                       .records = &records};
     fill_inputs(self);
+    uint64_t last = self->heap->result.elements[ITEMS - 1];
     bool has_passed = self->device->driver->run(self->device, &run, error) &&
-                      check_results(self, &records, error);
+                      (self->known->is_summed ? check_sum(self, last, error)
+                                              : check_results(self, &records, error));
     record_list_release(&records);
     return has_passed;
 }
