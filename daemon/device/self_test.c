@@ -97,7 +97,7 @@ static bool run_and_check(const trial *self, device_program *program, rpc_error 
         objects[index] = (device_object){.reference = (uint32_t)references[index],
                                          .class_id = HEAP_LONG_ARRAY,
                                          .bytes = sizeof(long_array),
-                                         .access = program->kernel->arguments[index].access};
+                                         .access = ACCESS_WRITE};
     }
     record_budget budget = {.limit = UINT64_MAX};
     record_list records;
