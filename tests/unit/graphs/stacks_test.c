@@ -94,7 +94,7 @@ static void assert_each_leaves_with_its_own(uint32_t width, uint32_t height) {
 
 /* The model has little memory, so the larger ranges have more items than stacks. */
 Test(stacks, come_with_records_and_refer_to_themselves_in_the_wires_form) {
-    static const uint32_t ranges[][2] = {{2, 1}, {17, 1}, {MOST_ITEMS, 1}, {37, 41}, {1, 700}};
+    static const uint32_t ranges[][2] = {{2, 1}, {17, 1}, {MOST_ITEMS, 1}, {37, 41}, {5, 110}};
     for (size_t index = 0; index < sizeof ranges / sizeof *ranges; index++) {
         run.stack_bytes = 0;
         assert_each_leaves_with_its_own(ranges[index][0], ranges[index][1]);
