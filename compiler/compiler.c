@@ -11,6 +11,7 @@
 #include "compiler/ir/text.h"
 #include "compiler/ir/verify.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/objects.h"
 #include "compiler/optimise/passes.h"
 #include "compiler/target.h"
 
@@ -52,18 +53,66 @@ static void verify_after(compilation *self, const char *pass, const ir_function 
         }                                                                                          \
     } while (0)
 
-static void optimise(compilation *self, ir_function *function) {
+static void optimise_objects(compilation *self, ir_function *function) {
+    verify_after(self, "build_function", function);
     RUN(relax_frame_states, function);
     RUN(simplify, function);
     RUN(merge_blocks, function);
     if (self->request->listing == LISTING_DOT && !has_failed(self)) {
         control_dependence graph = find_control_dependence(function);
+        self->listing.characters.count = 0;
         text_append(&self->listing, "%s", control_dependence_dot(&graph));
     }
     RUN(lower_control, function);
+    RUN(replace_objects, function);
     RUN(flatten_branches, function);
     RUN(simplify, function);
     RUN(unroll_loops, function);
+    RUN(replace_lone_objects, function);
+    RUN(place_objects, function);
+}
+
+/* Only once its objects are placed is it known whether a record that the JVM cannot rebuild might
+ * have to go there. If so, the kernel is built again, to deoptimize where it would make one. */
+static ir_function *build(compilation *self) {
+    if (self->request->ir_source) {
+        ir_function *function =
+            read_function(&self->memory, self->request, self->kernel, self->error);
+        if (function) {
+            optimise_objects(self, function);
+        }
+        return function;
+    }
+    kernel_builder *builder = kernel_builder_make(&self->memory, self->request, self->error);
+    while (!has_failed(self)) {
+        ir_function *function = build_function(builder, self->kernel);
+        if (function) {
+            optimise_objects(self, function);
+            RUN(relax_frame_states, function);
+        }
+        uint32_t stranded = has_failed(self) ? 0 : find_stranded_class(function);
+        if (!stranded) {
+            return function;
+        }
+        refuse_class(builder, stranded);
+    }
+    return NULL;
+}
+
+static void lower_objects(compilation *self, ir_function *function) {
+    RUN(lay_out_objects, function);
+    if (function->objects->allocates || function->objects->needs_stack ||
+        function->blocks.items[0]->terminator->operation == IR_ENTER) {
+        RUN(lower_allocations, function);
+        RUN(lower_calls, function, &self->sites);
+        RUN(lower_stack, function);
+        RUN(lower_control, function);
+        RUN(simplify, function);
+    }
+    self->kernel->layout = export_layout(function->objects, &self->sites);
+}
+
+static void optimise(compilation *self, ir_function *function) {
     RUN(hoist_invariants, function);
     RUN(apply_ranges, function);
     RUN(relax_frame_states, function);
@@ -123,7 +172,7 @@ static void report_accesses(compilation *self, const ir_function *function) {
     kernel_argument *arguments =
         arena_copy(&kernel->memory, kernel->arguments, kernel->argument_count * sizeof *arguments);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        if (arguments[i].fact.class_id != HEAP_NULL) {
+        if (element_kind(function->objects, arguments[i].fact.class_id) != HEAP_NULL) {
             arguments[i].access =
                 classify_access(function, arguments[i].fact.same_as, self->request->dimensions);
         }
@@ -146,11 +195,17 @@ static void package(compilation *self) {
 static void compile(void *context) {
     compilation *self = context;
     self->kernel->memory.on_exhausted = self->memory.on_exhausted;
-    ir_function *function = build_function(&self->memory, self->request, self->kernel, self->error);
-    if (!function) {
+    uint32_t dimensions = self->request->dimensions;
+    if (dimensions != 1 && dimensions != 2) {
+        compile_fail(self->error, COMPILE_BAD_REQUEST, "a range has one or two dimensions, not %u",
+                     dimensions);
         return;
     }
-    verify_after(self, "build_function", function);
+    ir_function *function = build(self);
+    if (has_failed(self)) {
+        return;
+    }
+    lower_objects(self, function);
     optimise(self, function);
     if (has_failed(self)) {
         return;

@@ -1,5 +1,7 @@
 #include "compiler/analysis/memory.h"
 
+#include "compiler/ir/objects.h"
+
 void array_set_add(array_set *set, const ir_node *access) {
     const ir_node *array = input(access, ELEMENT_ARRAY);
     set->is_visible |= is_side_effect(access);
@@ -10,7 +12,7 @@ void array_set_add(array_set *set, const ir_node *access) {
     set->classes |= 1U << access->immediate;
     if (array->operation == IR_ARGUMENT) {
         set->arguments[array->immediate / 64] |= 1ULL << array->immediate % 64;
-    } else {
+    } else if (!(access->access & ACCESS_IS_NEW)) {
         set->indirect_classes |= 1U << access->immediate;
     }
 }
@@ -55,11 +57,14 @@ static bool *reachable_after(const ir_function *function, block_vector work) {
     return reached;
 }
 
-bool *blocks_after_stores(const ir_function *function) {
+bool *blocks_after_stores(const ir_function *function, bool calls_count) {
     block_vector storing = {0};
     for_each_value (block, &function->blocks) {
-        if (stored_arrays(function, block, block).is_visible) {
-            vector_push(function->memory, &storing, block);
+        for_each_value (node, &block->nodes) {
+            if (is_side_effect(node) || (calls_count && node->operation == IR_CALL)) {
+                vector_push(function->memory, &storing, block);
+                break;
+            }
         }
     }
     return reachable_after(function, storing);
@@ -86,20 +91,21 @@ static bool is_always_the_last_step(const ir_function *function, const ir_node *
 }
 
 array_access classify_access(const ir_function *function, uint32_t argument, uint32_t dimensions) {
-    heap_class class_id = function->arguments.items[argument].class_id;
+    heap_class kind = element_kind(function->objects, function->arguments.items[argument].class_id);
     const ir_node *store = NULL;
     uint32_t stores = 0;
     uint32_t loads = 0;
     for_each_value (block, &function->blocks) {
         for_each_value (node, &block->nodes) {
-            if (!node_has(node, HAS_ARRAY) || node->immediate != class_id) {
+            if (!node_has(node, HAS_ARRAY) || node->immediate != kind || node->subject ||
+                (node->access & ACCESS_IS_NEW)) {
                 continue;
             }
             const ir_node *array = input(node, ELEMENT_ARRAY);
             if (array->operation != IR_ARGUMENT || array->immediate == argument) {
-                loads += node->operation == IR_LOAD;
-                stores += node->operation == IR_STORE;
-                store = node->operation == IR_STORE ? node : store;
+                loads += node->operation != IR_STORE;
+                stores += node_has(node, WRITES);
+                store = node_has(node, WRITES) ? node : store;
             }
         }
     }

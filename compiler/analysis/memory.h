@@ -27,7 +27,7 @@ bool array_set_may_hold(const array_set *set, const ir_node *access);
 array_set stored_arrays(const ir_function *function, const ir_block *first, const ir_block *last);
 
 /* By block index: whether a work item may have stored anything when it enters the block. */
-bool *blocks_after_stores(const ir_function *function);
+bool *blocks_after_stores(const ir_function *function, bool calls_count);
 
 /* What the work items may do to the array in this argument. */
 array_access classify_access(const ir_function *function, uint32_t argument, uint32_t dimensions);

@@ -1,42 +1,6 @@
 /* A method's control flow: branches, merges, loops and returns. */
 #include "compiler/build/scope.h"
 
-static void analyse_blocks(arena *memory, prepared_method *method) {
-    const verified_method *code = method->code;
-    graph edges = graph_make(memory, code->blocks.count);
-    for (uint32_t from = 0; from < code->blocks.count; from++) {
-        for_each_value (to, &code->blocks.items[from].successors) {
-            graph_connect(&edges, from, to);
-        }
-    }
-    method->dominators = graph_dominators(&edges, 0);
-    method->is_loop_header = arena_array(memory, bool, code->blocks.count);
-    for_each_value (from, &method->dominators.order) {
-        for_each_value (to, &edges.successors[from]) {
-            method->is_loop_header[to] |= tree_dominates(&method->dominators, to, from);
-        }
-    }
-}
-
-const prepared_method *prepare_method(translation *shared, const class_file *owner,
-                                      const class_method *method) {
-    for_each_value (known, &shared->methods) {
-        if (known->code->method == method) {
-            return known;
-        }
-    }
-    arena *memory = shared->at.function->memory;
-    prepared_method *prepared = arena_new(memory, prepared_method);
-    prepared->code = verify_method(memory, owner, method, shared->error);
-    if (!prepared->code) {
-        shared->failed = true;
-        return NULL;
-    }
-    analyse_blocks(memory, prepared);
-    vector_push(memory, &shared->methods, prepared);
-    return prepared;
-}
-
 static void start_instruction(scope *self, uint32_t position) {
     self->position = position;
     self->resume_depth = self->depth;
@@ -48,14 +12,14 @@ static void leave_by_irreducible_edge(scope *self, ir_block *from, uint32_t to) 
     ir_builder *at = &self->shared->at;
     at->block = ir_block_make(at->function);
     ir_connect(at->function, from, at->block);
-    start_instruction(self, self->method->code->blocks.items[to].first);
+    start_instruction(self, self->plan->code->blocks.items[to].first);
     deoptimize(self, DEOPT_UNSUPPORTED, "a loop with several entries");
 }
 
 /* Adds an edge, with the current frame, from the block `from` to the bytecode block `to`. */
 static void arrive(scope *self, ir_block *from, uint32_t origin, uint32_t to) {
     ir_function *function = self->shared->at.function;
-    const dominator_tree *dominators = &self->method->dominators;
+    const dominator_tree *dominators = &self->plan->dominators;
     arrivals *target = &self->blocks[to];
     uint32_t size = self->local_count + self->depth;
     bool retreats = origin != NO_VERTEX && dominators->rank[to] <= dominators->rank[origin];
@@ -66,6 +30,11 @@ static void arrive(scope *self, ir_block *from, uint32_t origin, uint32_t to) {
     if (!target->block) {
         target->block = ir_block_make(function);
         target->depth = self->depth;
+        target->held = self->shared->held;
+    }
+    if (target->held != self->shared->held) {
+        decline(self, "reaches an instruction with different monitors held");
+        return;
     }
     ir_connect(function, from, target->block);
     if (!retreats) {
@@ -80,39 +49,60 @@ static void arrive(scope *self, ir_block *from, uint32_t origin, uint32_t to) {
     }
 }
 
-static ir_node *merge_word(ir_function *function, const arrivals *entry, uint32_t word,
-                           bool needs_phi) {
-    ir_node *first = entry->frames.items[0][word];
-    for_each_value (frame, &entry->frames) {
-        needs_phi |= frame[word] != first;
+static ir_node *merge_values(translation *shared, ir_block *block, node_vector values,
+                             bool needs_phi) {
+    ir_node *first = values.items[0];
+    java_class *type = first ? declared_type(shared, first) : NULL;
+    for_each_value (value, &values) {
+        needs_phi |= value != first;
+        if (first && !is_constant(value) && type != declared_type(shared, value)) {
+            type = NULL;
+        }
     }
     if (!first || !needs_phi) {
         return first;
     }
-    ir_node *phi = ir_add_phi(function, entry->block, first->type);
-    for_each_value (frame, &entry->frames) {
-        ir_add_input(function, phi, frame[word]);
+    ir_node *phi = ir_add_phi(shared->at.function, block, first->type);
+    for_each_value (value, &values) {
+        ir_add_input(shared->at.function, phi, value);
     }
-    return phi;
+    return declare_type(shared, phi, type);
 }
 
-/* A loop header gets a phi for every live word. Those that the loop leaves alone are trivial, and
- * the optimiser removes them. */
+/* A loop's header gets a phi only for what the loop may change, so that the rest stays known. */
 static void enter_block(scope *self, uint32_t index) {
-    ir_function *function = self->shared->at.function;
-    const verified_method *code = self->method->code;
+    translation *shared = self->shared;
+    arena *memory = shared->at.function->memory;
+    const verified_method *code = self->plan->code;
     arrivals *entry = &self->blocks[index];
-    bool is_header = self->method->is_loop_header[index];
+    const bool *assigned = self->plan->assigned[index];
     uint32_t size = self->local_count + entry->depth;
-    self->shared->at.block = entry->block;
+    shared->at.block = entry->block;
+    shared->held = entry->held;
+    self->block = index;
     self->depth = entry->depth;
+    entry->phis = assigned ? arena_array(memory, ir_node *, size) : NULL;
+    node_vector values = {0};
     for (uint32_t word = 0; word < size; word++) {
-        bool live =
-            word >= self->local_count || local_is_live(code, code->blocks.items[index].first, word);
-        self->words[word] = live ? merge_word(function, entry, word, is_header) : NULL;
-    }
-    if (is_header) {
-        entry->phis = arena_copy(function->memory, self->words, size * sizeof(ir_node *));
+        bool is_local = word < self->local_count;
+        self->words[word] = NULL;
+        if (is_local && !local_is_live(code, code->blocks.items[index].first, word)) {
+            continue;
+        }
+        values.count = 0;
+        for_each_value (frame, &entry->frames) {
+            vector_push(memory, &values, frame[word]);
+        }
+        const ir_node *first = entry->frames.items[0][word];
+        bool changes = assigned && first && first->operation != IR_UNINITIALISED &&
+                       (!is_local || assigned[word]);
+        self->words[word] = merge_values(shared, entry->block, values, changes);
+        if (changes) {
+            entry->phis[word] = self->words[word];
+            forget_type(shared, self->words[word]);
+        } else if (assigned && self->words[word] && self->words[word]->block == entry->block) {
+            entry->phis[word] = self->words[word];
+        }
     }
 }
 
@@ -198,14 +188,14 @@ static void jump(scope *self, uint32_t origin, uint32_t to) {
 static ir_node *fan_out(scope *self, uint32_t origin, ir_operation operation, ir_node *selector) {
     ir_block *from = self->shared->at.block;
     ir_node *terminator = ir_terminate(self->shared->at.function, from, operation, selector);
-    for_each_value (to, &self->method->code->blocks.items[origin].successors) {
+    for_each_value (to, &self->plan->code->blocks.items[origin].successors) {
         arrive(self, from, origin, to);
     }
     return terminator;
 }
 
 static void translate_branch(scope *self, uint32_t origin, ir_node *condition) {
-    const uint32_t *targets = self->method->code->blocks.items[origin].successors.items;
+    const uint32_t *targets = self->plan->code->blocks.items[origin].successors.items;
     if (is_constant(condition) || targets[0] == targets[1]) {
         jump(self, origin, targets[is_constant_of(condition, false)]);
     } else {
@@ -215,27 +205,40 @@ static void translate_branch(scope *self, uint32_t origin, ir_node *condition) {
 
 static void translate_switch(scope *self, uint32_t origin) {
     arena *memory = self->shared->at.function->memory;
+    const bytecode_block *block = &self->plan->code->blocks.items[origin];
+    ir_node *selector = pop(self);
     case_vector *cases = arena_new(memory, case_vector);
-    for_each (entry, &self->method->code->blocks.items[origin].cases) {
+    uint32_t taken = 0;
+    for_each (entry, &block->cases) {
         vector_push(memory, cases, (ir_case){entry->key, entry->successor});
+        taken = is_constant_of(selector, entry->key) ? entry->successor : taken;
     }
-    fan_out(self, origin, IR_SWITCH, pop(self))->cases = cases;
+    if (is_constant(selector)) {
+        jump(self, origin, block->successors.items[taken]);
+    } else {
+        fan_out(self, origin, IR_SWITCH, selector)->cases = cases;
+    }
 }
 
 static void translate_return(scope *self, bytecode_opcode opcode) {
     ir_builder *at = &self->shared->at;
-    vector_push(at->function->memory, &self->returns, at->block);
-    if (opcode != BC_RETURN) {
-        const char *descriptor = self->method->code->method->descriptor;
-        char letter = descriptor[strlen(descriptor) - 1];
-        vector_push(at->function->memory, &self->results,
-                    opcode == BC_IRETURN ? narrow_to(at, letter, pop(self)) : pop(self));
+    ir_node *result = opcode == BC_RETURN ? NULL : pop(self);
+    if (opcode == BC_IRETURN) {
+        result = emit_narrowing(at, result_letter(self->plan->code->method->descriptor), result);
+    }
+    if (self->shared->held != self->held_on_entry) {
+        decline(self, "returns with a monitor held");
+    } else if (self->is_subroutine) {
+        return_from_subroutine(self, result);
+    } else {
+        vector_push(at->function->memory, &self->returns, at->block);
+        vector_push(at->function->memory, &self->results, result);
     }
 }
 
 static void translate_last(scope *self, uint32_t origin, const bytecode *fused) {
     const bytecode *last = current_instruction(self);
-    const id_vector *successors = &self->method->code->blocks.items[origin].successors;
+    const id_vector *successors = &self->plan->code->blocks.items[origin].successors;
     if (last->opcode >= BC_IRETURN && last->opcode <= BC_RETURN) {
         translate_return(self, last->opcode);
     } else if (last->opcode == BC_LOOKUPSWITCH) {
@@ -255,10 +258,11 @@ static void translate_last(scope *self, uint32_t origin, const bytecode *fused) 
 }
 
 static void translate_block(scope *self, uint32_t index) {
-    const bytecode_block *block = &self->method->code->blocks.items[index];
+    const bytecode_block *block = &self->plan->code->blocks.items[index];
     uint32_t last = block->first + block->count - 1;
     const bytecode *fused = NULL;
     enter_block(self, index);
+    self->shared->instructions += block->count;
     for (uint32_t position = block->first; position < last && self->shared->at.block; position++) {
         start_instruction(self, position);
         const bytecode *instruction = current_instruction(self);
@@ -276,48 +280,78 @@ static void translate_block(scope *self, uint32_t index) {
     }
 }
 
-static ir_node *join_returns(scope *self) {
-    ir_builder *at = &self->shared->at;
-    if (self->returns.count == 0 || self->shared->failed) {
+ir_node *join_paths(translation *shared, const block_vector *blocks, const node_vector *values) {
+    ir_builder *at = &shared->at;
+    if (blocks->count == 0 || shared->is_abandoned) {
         at->block = NULL;
         return NULL;
     }
-    if (self->returns.count == 1) {
-        at->block = self->returns.items[0];
-        return self->results.count ? self->results.items[0] : NULL;
+    if (blocks->count == 1) {
+        at->block = blocks->items[0];
+        return values->items[0];
     }
     at->block = ir_block_make(at->function);
-    for_each_value (block, &self->returns) {
+    for_each_value (block, blocks) {
         ir_jump(at->function, block, at->block);
     }
-    if (self->results.count == 0) {
-        return NULL;
-    }
-    ir_node *phi = ir_add_phi(at->function, at->block, self->results.items[0]->type);
-    phi->inputs = self->results;
-    return phi;
+    return merge_values(shared, at->block, *values, false);
 }
 
-ir_node *translate_method(translation *shared, const scope *caller, const prepared_method *method,
-                          ir_node *const *parameters, uint32_t count) {
-    arena *memory = shared->at.function->memory;
-    const verified_method *code = method->code;
-    scope self = {
+/* No frame may be in a method of the JDK, nor in a record's constructor, since the JVM could not
+ * assign its fields. The library takes care to fail before its effects; the user's code cannot. */
+static void choose_resumption(scope *self) {
+    const java_class *owner = self->plan->method->owner;
+    const scope *caller = self->caller;
+    bool makes_record = owner->is_record && strcmp(self->plan->code->method->name, "<init>") == 0;
+    if (makes_record || owner->origin == FROM_JDK || caller->resumes == RESUME_BEFORE) {
+        self->resumes = RESUME_BEFORE;
+    } else {
+        self->resumes = owner->origin == FROM_CALL_SITE ? RESUME_AROUND : RESUME_HERE;
+    }
+    bool is_users = self->resumes == RESUME_BEFORE && owner->origin != FROM_JDK;
+    self->must_be_pure = caller->must_be_pure || !is_users ? caller->must_be_pure : self;
+}
+
+scope *open_scope(translation *shared, scope *caller, method_plan *plan) {
+    ir_function *function = shared->at.function;
+    const verified_method *code = plan->code;
+    scope *self = arena_new(function->memory, scope);
+    *self = (scope){
         .shared = shared,
         .caller = caller,
-        .method = method,
+        .plan = plan,
         .nesting = caller ? caller->nesting + 1 : 0,
-        .in_library = is_jdk_class(code->owner->name),
-        .words = arena_array(memory, ir_node *, code->method->max_locals + code->method->max_stack),
+        .first_node = function->node_count,
+        .words = arena_array(function->memory, ir_node *,
+                             code->method->max_locals + code->method->max_stack),
         .local_count = code->method->max_locals,
-        .blocks = arena_array(memory, arrivals, code->blocks.count),
+        .blocks = arena_array(function->memory, arrivals, code->blocks.count),
     };
-    memcpy(self.words, parameters, count * sizeof(ir_node *));
-    jump(&self, NO_VERTEX, 0);
-    for_each_value (index, &method->dominators.order) {
-        if (self.blocks[index].block && !shared->failed) {
-            translate_block(&self, index);
+    if (caller) {
+        choose_resumption(self);
+    }
+    return self;
+}
+
+ir_node *translate_method(scope *self, ir_node *const *parameters) {
+    translation *shared = self->shared;
+    const method_plan *plan = self->plan;
+    self->parameters = parameters;
+    self->held_on_entry = shared->held;
+    memcpy(self->words, parameters, parameter_words(plan->code->method) * sizeof(ir_node *));
+    if (plan->assigned[0]) {
+        jump(self, NO_VERTEX, 0);
+    } else { /* in the caller's block, so that a constructor's stores are in its allocation's */
+        self->blocks[0] = (arrivals){shared->at.block, .held = shared->held};
+        vector_push(
+            shared->world->memory, &self->blocks[0].frames,
+            arena_copy(shared->world->memory, self->words, self->local_count * sizeof(ir_node *)));
+    }
+    for_each_value (index, &plan->dominators.order) {
+        if (self->blocks[index].block && !shared->is_abandoned) {
+            translate_block(self, index);
         }
     }
-    return join_returns(&self);
+    shared->held = self->held_on_entry;
+    return join_paths(shared, &self->returns, &self->results);
 }

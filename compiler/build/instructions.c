@@ -1,31 +1,16 @@
-/* The instructions that neither branch nor call. */
+/* The instructions on numbers, locals and the stack, and the way to each of the others. */
 #include "compiler/build/scope.h"
 
-ir_node *narrow_to(ir_builder *at, char letter, ir_node *value) {
-    switch (letter) {
-    case 'Z':
-        return emit_with(at, IR_AND, value, 1);
-    case 'B':
-        return emit_with(at, IR_SHR, emit_with(at, IR_SHL, value, 24), 24);
-    case 'C':
-        return emit_with(at, IR_AND, value, 0xffff);
-    case 'S':
-        return emit_with(at, IR_SHR, emit_with(at, IR_SHL, value, 16), 16);
-    default:
-        return value;
-    }
-}
-
-static void give_up(scope *self, const bytecode *instruction) {
+void give_up(scope *self, const bytecode *instruction) {
     arena *memory = self->shared->at.function->memory;
     const class_constant *subject = instruction->constant;
-    bool calls = instruction->opcode >= BC_INVOKEVIRTUAL && instruction->opcode <= BC_INVOKEDYNAMIC;
+
     const char *detail = bytecode_name(instruction->opcode);
     if (subject && subject->class_name) {
         detail = arena_format(memory, "%s %s%s%s", detail, subject->class_name,
                               subject->name ? "." : "", subject->name ? subject->name : "");
     }
-    deoptimize(self, calls ? DEOPT_CALL : DEOPT_UNSUPPORTED, detail);
+    deoptimize(self, DEOPT_UNSUPPORTED, detail);
 }
 
 static void load_constant(scope *self, const bytecode *instruction) {
@@ -33,12 +18,17 @@ static void load_constant(scope *self, const bytecode *instruction) {
                                                         [CONSTANT_FLOAT] = TYPE_F32,
                                                         [CONSTANT_LONG] = TYPE_I64,
                                                         [CONSTANT_DOUBLE] = TYPE_F64};
-    ir_type type = types[instruction->constant->tag];
-    if (type == TYPE_VOID) {
+    const class_constant *constant = instruction->constant;
+    if (constant->tag == CONSTANT_STRING) {
+        push(self, load_literal(self, constant->name, "Ljava/lang/String;"));
+    } else if (constant->tag == CONSTANT_CLASS) {
+        push(self, class_literal(self, constant->class_name));
+    } else if (types[constant->tag] == TYPE_VOID) {
         give_up(self, instruction);
-        return;
+    } else {
+        push(self,
+             ir_constant(self->shared->at.function, types[constant->tag], (int64_t)constant->bits));
     }
-    push(self, ir_constant(self->shared->at.function, type, (int64_t)instruction->constant->bits));
 }
 
 static void store_local(scope *self, uint32_t local, ir_node *value) {
@@ -54,39 +44,6 @@ static void duplicate(scope *self, uint32_t count, uint32_t beneath) {
     memmove(base + count, base, (count + beneath) * sizeof(ir_node *));
     memcpy(base, base + count + beneath, count * sizeof(ir_node *));
     self->depth += count;
-}
-
-static ir_node *is_null(ir_builder *at, ir_node *reference) {
-    return emit_with(at, IR_EQ, reference, 0);
-}
-
-static ir_node *checked_length(scope *self, ir_node *array) {
-    ir_builder *at = &self->shared->at;
-    guard(self, emit_not(at, is_null(at, array)), DEOPT_NULL_CHECK, "");
-    return emit_length(at, array);
-}
-
-/* A load if `value` is NULL, else a store. */
-static void access_element(scope *self, heap_class class_id, ir_node *value) {
-    ir_builder *at = &self->shared->at;
-    ir_node *index = pop(self);
-    ir_node *array = pop(self);
-    ir_node *in_bounds = emit_binary(at, IR_ULT, index, checked_length(self, array));
-    guard(self, in_bounds, DEOPT_BOUNDS_CHECK, "");
-    if (value && class_id == HEAP_BOOLEAN_ARRAY) {
-        value = narrow_to(at, 'Z', value);
-    }
-    ir_type element = ir_type_of_letter(heap_element_letter(class_id));
-    ir_node *access = value ? emit_fixed(at, IR_STORE, TYPE_VOID, array)
-                            : emit_fixed(at, IR_LOAD, element, array);
-    access->immediate = class_id;
-    ir_add_input(at->function, access, index);
-    ir_add_input(at->function, access, ir_constant(at->function, TYPE_BOOL, true));
-    if (value) {
-        ir_add_input(at->function, access, value);
-    } else {
-        push(self, access);
-    }
 }
 
 static void binary(scope *self, ir_operation operation) {
@@ -114,25 +71,6 @@ static void shift(scope *self, ir_operation operation) {
     push(self, emit_binary(at, operation, value, count));
 }
 
-static void test_type(scope *self, const bytecode *instruction) {
-    ir_builder *at = &self->shared->at;
-    heap_class wanted = heap_class_of_descriptor(instruction->constant->class_name);
-    if (wanted == HEAP_REFERENCE) {
-        give_up(self, instruction);
-        return;
-    }
-    ir_node *object = pop(self);
-    ir_node *matches =
-        emit_with(at, IR_EQ, emit(at, IR_CLASS_OF, TYPE_I32, object, NULL, NULL), wanted);
-    if (instruction->opcode == BC_CHECKCAST) {
-        guard(self, emit_binary(at, IR_OR, matches, is_null(at, object)), DEOPT_CAST_CHECK, "");
-        push(self, object);
-    } else {
-        push(self, emit_select(at, matches, ir_constant(at->function, TYPE_I32, 1),
-                               ir_constant(at->function, TYPE_I32, 0)));
-    }
-}
-
 static bool within(bytecode_opcode opcode, bytecode_opcode first, bytecode_opcode last) {
     return opcode >= first && opcode <= last;
 }
@@ -158,7 +96,7 @@ static void translate_conversion(scope *self, bytecode_opcode opcode) {
     static const char results[] = "JFDIFDIJDIJFBCS"; /* from i2l to i2s */
     ir_builder *at = &self->shared->at;
     char letter = results[opcode - BC_I2L];
-    push(self, narrow_to(at, letter, emit_convert(at, ir_type_of_letter(letter), pop(self))));
+    push(self, emit_narrowing(at, letter, emit_convert(at, ir_type_of_letter(letter), pop(self))));
 }
 
 static void translate_other(scope *self, const bytecode *instruction) {
@@ -188,14 +126,25 @@ static void translate_other(scope *self, const bytecode *instruction) {
                     emit_with(at, IR_ADD, self->words[instruction->local], instruction->increment));
         break;
     case BC_ARRAYLENGTH:
-        push(self, checked_length(self, pop(self)));
+        translate_array_length(self);
         break;
     case BC_CHECKCAST:
     case BC_INSTANCEOF:
-        test_type(self, instruction);
+        translate_type_test(self, instruction);
         break;
-    case BC_INVOKESTATIC:
-        translate_static_call(self, instruction->constant);
+    case BC_NEW:
+        translate_new(self, instruction);
+        break;
+    case BC_NEWARRAY:
+    case BC_ANEWARRAY:
+    case BC_MULTIANEWARRAY:
+        translate_new_array(self, instruction);
+        break;
+    case BC_MONITORENTER:
+        enter_monitor(self, self, pop(self));
+        break;
+    case BC_MONITOREXIT:
+        exit_monitor(self, pop(self));
         break;
     case BC_ATHROW:
         deoptimize(self, DEOPT_THROW, "");
@@ -211,10 +160,12 @@ void translate_instruction(scope *self, const bytecode *instruction) {
         push(self, self->words[instruction->local]);
     } else if (within(opcode, BC_ISTORE, BC_ASTORE)) {
         store_local(self, instruction->local, pop(self));
-    } else if (within(opcode, BC_IALOAD, BC_SALOAD) && opcode != BC_AALOAD) {
-        access_element(self, instruction->array, NULL);
-    } else if (within(opcode, BC_IASTORE, BC_SASTORE) && opcode != BC_AASTORE) {
-        access_element(self, instruction->array, pop(self));
+    } else if (within(opcode, BC_IALOAD, BC_SALOAD) || within(opcode, BC_IASTORE, BC_SASTORE)) {
+        translate_element_access(self, instruction);
+    } else if (within(opcode, BC_GETSTATIC, BC_PUTFIELD)) {
+        translate_field_access(self, instruction);
+    } else if (within(opcode, BC_INVOKEVIRTUAL, BC_INVOKEDYNAMIC)) {
+        translate_call(self, instruction);
     } else if (within(opcode, BC_DUP, BC_DUP2_X2)) {
         duplicate(self, (opcode - BC_DUP) / 3 + 1, (opcode - BC_DUP) % 3);
     } else if (within(opcode, BC_IADD, BC_LXOR)) {

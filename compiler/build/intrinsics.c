@@ -88,12 +88,14 @@ static bool lists(const char *list, const char *word) {
     return false;
 }
 
-ir_node *translate_intrinsic(ir_builder *at, const class_constant *callee, ir_node *const *words) {
+bool translate_intrinsic(ir_builder *at, const class_constant *callee, ir_node *const *words,
+                         ir_node **result) {
     for (const intrinsic *row = intrinsics; row < intrinsics + COUNT_OF(intrinsics); row++) {
         if (strcmp(row->name, callee->name) == 0 && lists(row->classes, callee->class_name) &&
             lists(row->descriptors, callee->descriptor)) {
-            return row->build ? row->build(at, words[0]) : direct(at, row->operation, words);
+            *result = row->build ? row->build(at, words[0]) : direct(at, row->operation, words);
+            return true;
         }
     }
-    return NULL;
+    return false;
 }

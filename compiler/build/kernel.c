@@ -1,11 +1,14 @@
-/* The kernel's own method: finding it, and binding its parameters. */
+/* The kernel's own method: finding it, and building it until an attempt is not stale. */
 #include "compiler/build/scope.h"
+#include "compiler/classfile/descriptor.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/verify.h"
+#include "compiler/optimise/passes.h"
 
 enum {
-    MAX_PARAMETER_WORDS = 255 /* JVMS 4.3.3 */
+    FIRST_INLINING_BUDGET = 15000, /* bytecodes */
+    MAX_ATTEMPTS = 200
 };
 
 static const class_method *find_kernel(const compile_request *request, compile_error *error) {
@@ -32,111 +35,131 @@ static const class_method *find_kernel(const compile_request *request, compile_e
     return found;
 }
 
-typedef VECTOR(const char *) type_vector;
-
-static type_vector parameter_types(arena *memory, const class_method *method) {
-    type_vector types = {0};
-    if (!(method->flags & ACC_STATIC)) {
-        vector_push(memory, &types, "L");
+kernel_builder *kernel_builder_make(arena *memory, const compile_request *request,
+                                    compile_error *error) {
+    const class_method *method = find_kernel(request, error);
+    if (!method) {
+        return NULL;
     }
-    for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_next(type)) {
-        vector_push(memory, &types, type);
+    if (!method->code || parameter_words(method) > MAX_PARAMETER_WORDS) {
+        compile_fail(error, COMPILE_UNSUPPORTED, "%s.%s%s %s", request->kernel_class->name,
+                     method->name, method->descriptor,
+                     method->code ? "has too many parameters" : "has no bytecode");
+        return NULL;
     }
-    return types;
+    kernel_builder *builder = arena_new(memory, kernel_builder);
+    java_world *world = &builder->world;
+    world_init(world, memory, request);
+    builder->error = error;
+    builder->inlining_budget = FIRST_INLINING_BUDGET;
+    java_class *owner = class_named(world, request->kernel_class->name);
+    builder->kernel = plan_of(builder, method_in(world, owner, request->kernel_class, method));
+    return builder->kernel && describe_arguments(builder) ? builder : NULL;
 }
 
-static const char *obstacle_to_compiling(const compile_request *request, const class_method *method,
-                                         const type_vector *types) {
-    if (!method->code) {
-        return "has no bytecode";
-    }
-    if (method->flags & ACC_SYNCHRONIZED) {
-        return "is synchronized";
-    }
-    if (types->count > MAX_PARAMETER_WORDS) {
-        return "has too many parameters";
-    }
-    for (uint32_t back = 1; back <= request->dimensions; back++) {
-        if (back > types->count || *types->items[types->count - back] != 'I') {
-            return "does not end with an int parameter for the work item";
-        }
-    }
-    return NULL;
-}
-
-/* The code reads an array's elements at the size that its declared type gives them. */
-static bool fact_fits(const kernel_argument *arguments, uint32_t index, const char *type) {
-    argument_fact fact = arguments[index].fact;
-    heap_class declared = heap_class_of_descriptor(type);
-    if (fact.same_as > index || fact.class_id >= HEAP_CLASS_COUNT) {
-        return false;
-    }
-    argument_fact first = arguments[fact.same_as].fact;
-    return fact.class_id == HEAP_NULL ||
-           (arguments[index].type == 'L' && first.same_as == fact.same_as &&
-            first.class_id == fact.class_id &&
-            (declared == HEAP_REFERENCE || declared == fact.class_id));
-}
-
-static bool describe_arguments(const compile_request *request, const type_vector *types,
-                               compiled_kernel *kernel, compile_error *error) {
-    uint32_t count = types->count - request->dimensions;
-    if (request->facts && request->fact_count != count) {
-        return compile_fail(error, COMPILE_BAD_REQUEST, "%s.%s captures %u arguments, not %u",
-                            request->kernel_class->name, request->method_name, count,
-                            request->fact_count);
-    }
-    kernel_argument *arguments = arena_array(&kernel->memory, kernel_argument, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const char *type = types->items[i];
-        bool is_reference = ir_type_of_letter(*type) == TYPE_REF;
-        argument_fact declared = {is_reference ? heap_class_of_descriptor(type) : HEAP_NULL, i,
-                                  NULL};
-        arguments[i].type = (char)(is_reference ? 'L' : *type);
-        arguments[i].fact = request->facts ? request->facts[i] : declared;
-        if (!fact_fits(arguments, i, type)) {
-            return compile_fail(error, COMPILE_BAD_REQUEST,
-                                "argument %u of %s.%s does not fit its type or its alias", i,
-                                request->kernel_class->name, request->method_name);
-        }
-    }
-    kernel->arguments = arguments;
-    kernel->argument_count = count;
-    return true;
-}
-
-static ir_node *bind_argument(ir_function *function, const kernel_argument *argument) {
-    ir_type type = ir_type_of_letter(argument->type);
-    uint32_t index = function->arguments.count;
-    vector_push(function->memory, &function->arguments,
-                (ir_argument){type, argument->fact.class_id});
-    if (type != TYPE_REF) {
-        return ir_leaf(function, IR_ARGUMENT, type, index);
-    }
-    return argument->fact.class_id == HEAP_NULL
-               ? ir_constant(function, type, 0)
-               : ir_leaf(function, IR_ARGUMENT, type, argument->fact.same_as);
-}
-
-static node_vector bind_parameters(ir_function *function, const compiled_kernel *kernel,
-                                   uint32_t dimensions) {
+static ir_node **bind_parameters(const translation *shared) {
+    ir_function *function = shared->at.function;
     node_vector words = {0};
-    for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        vector_push(function->memory, &words, bind_argument(function, &kernel->arguments[i]));
+    for (uint32_t i = 0; i < shared->builder->captured_count; i++) {
+        vector_push(function->memory, &words, argument_node(shared, i));
         if (type_is_wide(vector_last(&words)->type)) {
             vector_push(function->memory, &words, NULL);
         }
     }
     vector_push(function->memory, &words, ir_leaf(function, IR_ITEM_X, TYPE_I32, 0));
-    if (dimensions == 2) {
-        vector_push(function->memory, &words, ir_leaf(function, IR_ITEM_Y, TYPE_I32, 0));
-    }
-    return words;
+    vector_push(function->memory, &words, ir_leaf(function, IR_ITEM_Y, TYPE_I32, 0));
+    return words.items;
 }
 
-static ir_function *read_function(arena *memory, const char *source, compiled_kernel *kernel,
-                                  compile_error *error) {
-    ir_function *function = ir_parse(memory, source, error);
+static translation attempt(kernel_builder *builder) {
+    java_world *world = &builder->world;
+    world_begin_attempt(world);
+    for_each_value (plan, &builder->plans) {
+        plan->copies = 0;
+        plan->instructions = 0;
+        plan->subroutine = 0;
+    }
+    ir_function *function = ir_function_make(world->memory);
+    function->objects = world->model;
+    declare_arguments(builder, function);
+    ir_block *root = ir_block_make(function);
+    translation shared = {{function, ir_block_make(function), NULL},
+                          builder,
+                          world,
+                          .final_values = {world->memory, .key_size = 2 * sizeof(uint32_t)}};
+    ir_jump(function, root, shared.at.block);
+
+    scope *body = open_scope(&shared, NULL, builder->kernel);
+    translate_synchronized(body, body, bind_parameters(&shared));
+    if (shared.at.block) {
+        ir_terminate(function, shared.at.block, IR_RETURN, NULL);
+    }
+    translate_subroutines(&shared, root);
+    root->terminator->operation = shared.subroutines.count ? IR_ENTER : IR_JUMP;
+    return shared;
+}
+
+/* The JVM's verifier would not have let such code through. */
+static bool uses_uninitialised(const ir_function *function) {
+    bool found = false;
+    for_each_value (block, &function->blocks) {
+        for_each_node (node, block) {
+            uint32_t operands = node_has(node, HAS_STATE) ? 1 : node->inputs.count;
+            for (uint32_t i = 0; i < operands; i++) {
+                found |= input(node, i)->operation == IR_UNINITIALISED;
+            }
+        }
+    }
+    return found;
+}
+
+static ir_function *finish(const kernel_builder *builder, ir_function *function) {
+    const compile_request *request = builder->world.request;
+    if (request->will_ask_again && request->will_ask_again(request->context)) {
+        compile_fail(builder->error, COMPILE_INCOMPLETE, "the request lacks classes or arguments");
+        return NULL;
+    }
+    analyse_control_flow(function);
+    if (uses_uninitialised(function)) {
+        compile_fail(builder->error, COMPILE_BAD_BYTECODE,
+                     "%s.%s uses an object before its constructor has run",
+                     request->kernel_class->name, request->method_name);
+        return NULL;
+    }
+    if (function->objects->has_monitors) {
+        restore_dominance(function);
+        remove_dead_code(function);
+    }
+    return function;
+}
+
+ir_function *build_function(kernel_builder *builder, compiled_kernel *kernel) {
+    while (builder->attempts++ < MAX_ATTEMPTS) {
+        translation built = attempt(builder);
+        if (builder->error->status != COMPILE_OK) {
+            return NULL;
+        }
+        if (built.is_abandoned) {
+            shrink_next_attempt(builder);
+        } else if (!builder->world.is_stale && offer_arguments(&built)) {
+            kernel->argument_count = builder->arguments.count;
+            kernel->arguments = arena_copy(&kernel->memory, builder->arguments.items,
+                                           kernel->argument_count * sizeof(kernel_argument));
+            return finish(builder, built.at.function);
+        }
+    }
+    compile_fail(builder->error, COMPILE_TOO_LARGE,
+                 "the kernel's classes and calls are not all known after %d passes", MAX_ATTEMPTS);
+    return NULL;
+}
+
+void refuse_class(kernel_builder *builder, uint32_t number) {
+    builder->world.numbered.items[number]->is_refused = true;
+}
+
+ir_function *read_function(arena *memory, const compile_request *request, compiled_kernel *kernel,
+                           compile_error *error) {
+    ir_function *function = ir_parse(memory, request->ir_source, error);
     if (!function || !ir_verify(function, error)) {
         return NULL;
     }
@@ -149,45 +172,6 @@ static ir_function *read_function(arena *memory, const char *source, compiled_ke
             ir_types[argument.type].letter, {argument.class_id, i, NULL}, ACCESS_NONE};
     }
     kernel->arguments = arguments;
-    analyse_control_flow(function);
-    return function;
-}
-
-ir_function *build_function(arena *memory, const compile_request *request, compiled_kernel *kernel,
-                            compile_error *error) {
-    if (request->dimensions != 1 && request->dimensions != 2) {
-        compile_fail(error, COMPILE_BAD_REQUEST, "a range has one or two dimensions, not %u",
-                     request->dimensions);
-        return NULL;
-    }
-    if (request->ir_source) {
-        return read_function(memory, request->ir_source, kernel, error);
-    }
-    const class_method *method = find_kernel(request, error);
-    if (!method) {
-        return NULL;
-    }
-    type_vector types = parameter_types(memory, method);
-    const char *obstacle = obstacle_to_compiling(request, method, &types);
-    if (obstacle) {
-        compile_fail(error, COMPILE_UNSUPPORTED, "%s.%s%s %s", request->kernel_class->name,
-                     method->name, method->descriptor, obstacle);
-        return NULL;
-    }
-    ir_function *function = ir_function_make(memory);
-    translation shared = {{function, ir_block_make(function), NULL}, request, .error = error};
-    const prepared_method *prepared = prepare_method(&shared, request->kernel_class, method);
-    if (!prepared || !describe_arguments(request, &types, kernel, error)) {
-        return NULL;
-    }
-    node_vector words = bind_parameters(function, kernel, request->dimensions);
-    translate_method(&shared, NULL, prepared, words.items, words.count);
-    if (shared.failed) {
-        return NULL;
-    }
-    if (shared.at.block) {
-        ir_terminate(function, shared.at.block, IR_RETURN, NULL);
-    }
     analyse_control_flow(function);
     return function;
 }

@@ -90,3 +90,42 @@ ir_node *emit_fixed(ir_builder *builder, ir_operation operation, ir_type type, i
     ir_append(builder->function, builder->block, node);
     return node;
 }
+
+ir_node *emit_narrowing(ir_builder *builder, char letter, ir_node *value) {
+    switch (letter) {
+    case 'Z':
+        return emit_with(builder, IR_AND, value, 1);
+    case 'B':
+        return emit_with(builder, IR_SHR, emit_with(builder, IR_SHL, value, 24), 24);
+    case 'C':
+        return emit_with(builder, IR_AND, value, 0xffff);
+    case 'S':
+        return emit_with(builder, IR_SHR, emit_with(builder, IR_SHL, value, 16), 16);
+    default:
+        return value;
+    }
+}
+
+ir_block *begin_if(ir_builder *builder, ir_node *condition) {
+    ir_block *if_true = ir_block_make(builder->function);
+    ir_block *if_false = ir_block_make(builder->function);
+    ir_branch(builder->function, builder->block, condition, if_true, if_false);
+    builder->block = if_true;
+    return if_false;
+}
+
+ir_counting begin_counting(ir_builder *builder, ir_node *count) {
+    ir_function *function = builder->function;
+    ir_block *header = ir_block_make(function);
+    ir_node *counter = ir_add_phi(function, header, TYPE_I32);
+    ir_jump(function, builder->block, header);
+    ir_add_input(function, counter, ir_constant(function, TYPE_I32, 0));
+    builder->block = header;
+    return (ir_counting){counter, begin_if(builder, emit_binary(builder, IR_LT, counter, count))};
+}
+
+void end_counting(ir_builder *builder, ir_counting loop) {
+    ir_add_input(builder->function, loop.counter, emit_with(builder, IR_ADD, loop.counter, 1));
+    ir_jump(builder->function, builder->block, loop.counter->block);
+    builder->block = loop.after;
+}

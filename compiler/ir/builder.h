@@ -30,5 +30,20 @@ ir_node *emit_negate(ir_builder *builder, ir_node *operand);
 ir_node *emit_absolute(ir_builder *builder, ir_node *operand);
 ir_node *emit_length(ir_builder *builder, ir_node *array);
 
+/* Cuts an int down to the type with this descriptor letter. Other types pass unchanged. */
+ir_node *emit_narrowing(ir_builder *builder, char letter, ir_node *value);
+
 /* Appends a node that is not pure, with one input or none. */
 ir_node *emit_fixed(ir_builder *builder, ir_operation operation, ir_type type, ir_node *operand);
+
+/* Branches. The builder goes on where the condition holds, and the other side is returned. */
+ir_block *begin_if(ir_builder *builder, ir_node *condition);
+
+/* A loop from zero up to `count`, whose body is what is built between these two. */
+typedef struct ir_counting {
+    ir_node *counter;
+    ir_block *after;
+} ir_counting;
+
+ir_counting begin_counting(ir_builder *builder, ir_node *count);
+void end_counting(ir_builder *builder, ir_counting loop);

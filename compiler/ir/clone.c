@@ -72,6 +72,7 @@ ir_block **clone_blocks(const node_map *map, ir_block *const *blocks, uint32_t c
 ir_function *clone_function(const ir_function *function) {
     ir_function *copy = ir_function_make(function->memory);
     copy->arguments = function->arguments;
+    copy->objects = function->objects;
     copy->lanes = function->lanes;
     copy->allocates = function->allocates;
     node_map map = node_map_make(function, copy);

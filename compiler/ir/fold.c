@@ -113,6 +113,11 @@ static bool is_choice_of_constants(const ir_node *node) {
            is_constant(input(node, 2));
 }
 
+/* Whether the reference differs from every other of which this is true. */
+static bool is_distinct_object(const ir_node *node) {
+    return node_has(node, IS_LEAF) || node->operation == IR_ALLOCATE;
+}
+
 static ir_node *fold_comparison(ir_builder *builder, ir_node *node, ir_node *left, ir_node *right) {
     if (type_is_float(left->type)) {
         return NULL;
@@ -120,7 +125,7 @@ static ir_node *fold_comparison(ir_builder *builder, ir_node *node, ir_node *lef
     if (left == right) {
         return truth(builder, node->operation == IR_EQ);
     }
-    if (left->type == TYPE_REF && node_has(left, IS_LEAF) && node_has(right, IS_LEAF)) {
+    if (left->type == TYPE_REF && is_distinct_object(left) && is_distinct_object(right)) {
         return truth(builder, false);
     }
     if (node->operation == IR_ULT && is_constant_of(right, 0)) {
@@ -205,12 +210,17 @@ static ir_node *fold_unary(ir_builder *builder, const ir_node *node, ir_node *op
     case IR_CONVERT:
         return fold_conversion(builder, node->type, operand);
     case IR_CLASS_OF:
-        if (operand->operation == IR_ARGUMENT) {
-            heap_class known = builder->function->arguments.items[operand->immediate].class_id;
-            return ir_constant(builder->function, TYPE_I32, known);
-        }
-        return is_constant(operand) ? ir_constant(builder->function, TYPE_I32, HEAP_NULL) : NULL;
+        return is_constant(operand) || known_class(builder->function, operand)
+                   ? ir_constant(builder->function, TYPE_I32,
+                                 known_class(builder->function, operand))
+                   : NULL;
+    case IR_ADDRESS:
+        return is_constant(operand) ? ir_constant(builder->function, TYPE_I32, operand->immediate)
+                                    : NULL;
     case IR_LENGTH:
+        if (operand->operation == IR_ALLOCATE) {
+            return input(operand, 0);
+        }
         return is_constant(operand) ? ir_constant(builder->function, TYPE_I32, 0) : NULL;
     default:
         return NULL;

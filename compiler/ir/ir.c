@@ -1,5 +1,7 @@
 #include "compiler/ir/ir.h"
 
+#include "compiler/ir/objects.h"
+
 #include <assert.h>
 
 const type_info ir_types[TYPE_COUNT] = {
@@ -35,6 +37,7 @@ ir_type ir_type_of_letter(char letter) {
 ir_function *ir_function_make(arena *memory) {
     ir_function *function = arena_new(memory, ir_function);
     function->memory = memory;
+    function->objects = object_model_make(memory);
     return function;
 }
 
@@ -236,6 +239,49 @@ node_vector ir_take_nodes(ir_block *block) {
     node_vector nodes = block->nodes;
     block->nodes = (node_vector){0};
     return nodes;
+}
+
+bool ir_contains(const ir_function *function, ir_operation operation) {
+    for_each_value (block, &function->blocks) {
+        for_each_value (node, &block->nodes) {
+            if (node->operation == operation) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool is_in_subroutine(const ir_function *function, const ir_block *block) {
+    const ir_block *root = function->blocks.items[0];
+    return root->terminator->operation == IR_ENTER && block != root &&
+           !dominates(root->successors.items[0], block);
+}
+
+uint32_t known_class(const ir_function *function, const ir_node *object) {
+    if (object->operation == IR_ARGUMENT) {
+        return function->arguments.items[object->immediate].class_id;
+    }
+    return object->operation == IR_ALLOCATE ? object->subject : HEAP_NULL;
+}
+
+uint32_t frame_words(const ir_site *site) {
+    uint32_t words = site->result_type != 0;
+    for (uint32_t i = 0; i < site->frame_count; i++) {
+        words += site->frames[i].locals + site->frames[i].stack + site->frames[i].monitors;
+    }
+    return words;
+}
+
+ir_node *held_monitor_of(const ir_node *node) {
+    uint32_t position = 1;
+    for (uint32_t i = 0; node_has(node, HAS_STATE) && i < node->site->frame_count; i++) {
+        position += node->site->frames[i].locals + node->site->frames[i].stack;
+        if (node->site->frames[i].monitors) {
+            return input(node, position);
+        }
+    }
+    return NULL;
 }
 
 ir_node *ir_resolve(ir_node *node) {

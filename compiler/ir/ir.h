@@ -35,16 +35,29 @@ typedef struct ir_shape {
 typedef struct frame_size {
     uint32_t locals;
     uint32_t stack;
+    uint32_t monitors;
 } frame_size;
 
-/* Where and why a guard fails, and how its state divides into frames, outermost first. With no
- * frames the work item starts again. Sites never change, so nodes may share them. */
+/* An object that has been replaced by scalars: its identity, its class, then its values. */
+typedef struct virtual_object {
+    id_vector classes; /* that it may have */
+    uint32_t value_count;
+    const uint32_t *fields; /* NULL for an array */
+} virtual_object;
+
+/* Where and why a guard fails, and how its state divides: into frames, outermost first, a result,
+ * objects, and the ends of the stack. deopt.h explains each. With no frames the work item starts
+ * again. Sites never change, so nodes may share them. */
 typedef struct ir_site {
     deopt_reason reason;
     const char *detail;
     const source_position *position;
     uint32_t frame_count;
     const frame_size *frames;
+    char result_type;
+    uint32_t object_count;
+    const virtual_object *objects;
+    bool has_stack;
 } ir_site;
 
 typedef struct ir_case {
@@ -122,6 +135,8 @@ typedef struct value_table {
 typedef struct ir_function {
     arena *memory;
     VECTOR(ir_argument) arguments;
+    struct object_model *objects;
+    VECTOR(ir_type) variables;
     block_vector blocks;     /* the entry first */
     VECTOR(ir_loop *) loops; /* inner ones before those that hold them */
     uint32_t node_count;
@@ -171,6 +186,18 @@ uint32_t block_position(const block_vector *blocks, const ir_block *block);
 /* Empties the block's body and returns it, for a pass to put back node by node. */
 node_vector ir_take_nodes(ir_block *block);
 
+bool ir_contains(const ir_function *function, ir_operation operation);
+/* Needs analyse_control_flow. */
+bool is_in_subroutine(const ir_function *function, const ir_block *block);
+
+/* The exact class of a reference that is an argument or an allocation; else zero. */
+uint32_t known_class(const ir_function *function, const ir_node *object);
+
+/* The words of a state's frames and its result, which the objects follow. */
+uint32_t frame_words(const ir_site *site);
+/* The object whose monitor a node's state holds, or NULL. */
+ir_node *held_monitor_of(const ir_node *node);
+
 ir_node *ir_resolve(ir_node *node);
 void ir_resolve_inputs(ir_node *node);
 
@@ -193,6 +220,11 @@ static inline ir_node *block_node_at(const ir_block *block, uint32_t position) {
 
 static inline ir_node *input(const ir_node *node, uint32_t position) {
     return node->inputs.items[position];
+}
+
+/* A phi uses each input at the end of a predecessor. */
+static inline ir_block *block_of_use(const ir_node *node, uint32_t position) {
+    return node->operation == IR_PHI ? node->block->predecessors.items[position] : node->block;
 }
 
 static inline bool node_has(const ir_node *node, unsigned flags) {

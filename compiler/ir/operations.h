@@ -86,7 +86,7 @@ typedef enum operation_flag {
     X(LOAD, "load", "e:rib", HAS_ARRAY) /* array, index, mask */                                   \
     X(STORE, "store", "v:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                                   \
     /* Each active lane acts in turn and gets the old element; the others get zero. They take      \
-     * ints, longs and references, and order no other access. The last expects its second value.               \
+     * ints, longs and references, and order no other access. The last expects its second value.   \
      */                                                                                            \
     X(ATOMIC_ADD, "atomic_add", "e:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                         \
     X(ATOMIC_SWAP, "atomic_swap", "e:ribe", HAS_ARRAY | HAS_EFFECT | WRITES)                       \
@@ -102,6 +102,20 @@ typedef enum operation_flag {
     X(SWITCH, "switch", "v:i", IS_TERMINATOR) /* the default is the first successor */             \
     X(RETURN, "return", "v:", IS_TERMINATOR)                                                       \
     X(UNREACHABLE, "unreachable", "v:", IS_TERMINATOR) /* follows a guard that always fails */     \
+    /* These last only until objects and calls are lowered. */                                     \
+    X(UNINITIALISED, "uninitialised",                                                              \
+      "r:", IS_LEAF | IS_NUMBERED)                     /* in a frame: see DEOPT_SOURCES */         \
+    X(VIRTUAL, "virtual", "r:", IS_LEAF | IS_NUMBERED) /* in a frame: one of the site's objects */ \
+    X(ALLOCATE, "allocate", "r:i",                                                                 \
+      HAS_STATE) /* of the subject, zeroed; takes an array's length */                             \
+    X(CHECKPOINT, "checkpoint", "v:b", HAS_EFFECT | HAS_STATE) /* an allocation may move here */   \
+    X(GET, "get", "T:", IS_NUMBERED)                           /* a variable */                    \
+    X(SET, "set", "v:T", HAS_EFFECT | IS_NUMBERED)                                                 \
+    X(STACK_ROOM, "stack_room", "b:", 0)           /* for one more frame */                        \
+    X(CALL, "call", "v:i", HAS_EFFECT | HAS_STATE) /* a subroutine; variables carry the values */  \
+    X(ENTER, "enter",                                                                              \
+      "v:", IS_TERMINATOR) /* to the kernel; subroutines are the other successors */               \
+    X(LEAVE, "leave", "v:", IS_TERMINATOR) /* a subroutine */                                      \
     /* The rest appear only after linearisation. */                                                \
     X(LANE, "lane", "i:", IS_LEAF)                                                                 \
     X(RANGE_START, "range_start", "i:", IS_LEAF)                                                   \
@@ -137,6 +151,10 @@ typedef enum fence_kind {
 typedef enum access_flag {
     ACCESS_IS_VOLATILE = 1 << 0, /* passes by any cache that other work items do not share */
     ACCESS_IS_PRIVATE = 1 << 1,  /* no other work item can see it yet, so it is no side effect */
+    ACCESS_IS_NEW = 1 << 2,      /* to an object that the kernel has made */
+    ALLOCATION_IS_SHARED =
+        1 << 3, /* other work items or the JVM may reach it, so it cannot be on the stack */
+    ALLOCATION_IS_PLACED = 1 << 4, /* it has been moved to where the object escapes */
 } access_flag;
 
 typedef struct type_info {

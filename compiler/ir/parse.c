@@ -250,7 +250,7 @@ static void read_site(parser *self, ir_node *node) {
         site->position = position;
         if (accept(self, "[")) {
             uint32_t locals = read_words(self, node, "|");
-            vector_push(memory, &frames, (frame_size){locals, read_words(self, node, "]")});
+            vector_push(memory, &frames, (frame_size){locals, read_words(self, node, "]"), 0});
         }
     } while (accept(self, "at"));
     site->frames = frames.items;

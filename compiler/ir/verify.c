@@ -20,6 +20,7 @@ static bool successor_count_fits(const ir_block *block) {
     case IR_BRANCH:
         return block->successors.count == 2;
     case IR_SWITCH:
+    case IR_ENTER:
         return block->successors.count >= 1;
     default:
         return block->successors.count == 0;
@@ -78,9 +79,9 @@ static bool type_fits(const ir_node *node, char pattern, ir_type type, ir_type *
 }
 
 static uint32_t state_size(const ir_site *site) {
-    uint32_t words = 0;
-    for (uint32_t i = 0; i < site->frame_count; i++) {
-        words += site->frames[i].locals + site->frames[i].stack;
+    uint32_t words = frame_words(site) + (site->has_stack ? 2 : 0);
+    for (uint32_t i = 0; i < site->object_count; i++) {
+        words += OBJECT_VALUES + site->objects[i].value_count;
     }
     return words;
 }

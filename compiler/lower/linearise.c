@@ -16,6 +16,7 @@
 #include "compiler/analysis/memory.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/control_flow.h"
+#include "compiler/ir/objects.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/waiting.h"
 
@@ -187,6 +188,12 @@ static void deoptimize_lanes(lineariser *self, const ir_node *guard, ir_node *so
     record->operation = IR_RECORD;
     record->inputs.items[0] = failing;
     ir_append(function, self->at.block, record);
+    if (held_monitor_of(record)) {
+        ir_node *abandon =
+            emit_access(&self->at, IR_STORE, monitor_location(function, held_monitor_of(record)),
+                        ir_constant(function, TYPE_I32, MONITOR_ABANDONED), NULL);
+        abandon->inputs.items[ELEMENT_MASK] = failing;
+    }
     if (is_uniform(input(guard, 0))) {
         go_on(self, self->at.block, self->others);
         self->at.block = outcome.if_false;
@@ -392,6 +399,7 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
                                      uint32_t lanes, bool optimistic) {
     ir_function *linear = ir_function_make(function->memory);
     linear->arguments = function->arguments;
+    linear->objects = function->objects;
     linear->lanes = lanes;
     linear->allocates = function->allocates;
     lineariser self = {

@@ -1,5 +1,7 @@
 #include "compiler/machine/sites.h"
 
+#include "compiler/ir/objects.h"
+
 #include <assert.h>
 
 site_table site_table_make(arena *lasting, arena *scratch) {
@@ -37,6 +39,10 @@ static deopt_slot describe_word(arena *scratch, node_vector *columns, ir_node *w
         return (deopt_slot){DEOPT_SOURCE_CONSTANT, type, bits};
     case IR_ARGUMENT:
         return (deopt_slot){DEOPT_SOURCE_ARGUMENT, type, bits};
+    case IR_UNINITIALISED:
+        return (deopt_slot){DEOPT_SOURCE_NEW, type, bits};
+    case IR_VIRTUAL:
+        return (deopt_slot){DEOPT_SOURCE_OBJECT, type, bits};
     case IR_ITEM_Y:
         return (deopt_slot){DEOPT_SOURCE_ITEM, type, 1};
     default:
@@ -65,34 +71,76 @@ static void lay_out_columns(site_table *self, deopt_site *site, const node_vecto
         site->record_bytes += ((per_lane ? lanes : 1) * bytes + 7) / 8 * 8;
     }
     site->columns = columns;
-    site->value_count = nodes->count;
+}
+
+static void describe_frames(site_table *self, deopt_site *site, const ir_site *source,
+                            const deopt_slot *slots) {
+    deopt_frame *frames = arena_array(self->lasting, deopt_frame, site->frame_count);
+    const deopt_slot *end = slots + frame_words(source);
+    if (site->result_type) {
+        site->result = *--end;
+    }
+    const source_position *position = site->position;
+    for (uint32_t i = site->frame_count; i-- > 0; position = position->caller) {
+        assert(position);
+        frame_size size = source->frames[i];
+        end -= size.locals + size.stack + size.monitors;
+        frames[i] = (deopt_frame){position, size.locals, size.stack, size.monitors, end};
+    }
+    site->frames = frames;
+}
+
+static void describe_objects(site_table *self, deopt_site *site, const ir_site *source,
+                             const deopt_slot *slots) {
+    deopt_object *objects = arena_array(self->lasting, deopt_object, site->object_count);
+    for (uint32_t i = 0; i < site->object_count; i++) {
+        const virtual_object *object = &source->objects[i];
+        uint32_t *fields =
+            object->fields ? arena_array(self->lasting, uint32_t, object->value_count) : NULL;
+        for (uint32_t value = 0; fields && value < object->value_count; value++) {
+            fields[value] = object->fields[value] - FIRST_OWN_FIELD;
+        }
+        objects[i] = (deopt_object){object->value_count, fields, slots};
+        slots += OBJECT_VALUES + object->value_count;
+    }
+    site->objects = objects;
 }
 
 node_vector add_site(site_table *self, const ir_node *record, uint32_t lanes) {
     const ir_site *source = record->site;
+    arena *scratch = self->copies.memory;
     deopt_site site = {.reason = source->reason,
                        .frame_count = source->frame_count,
                        .detail = keep_string(self, source->detail),
-                       .position = keep_position(self, source->position)};
-    uint32_t words = record->inputs.count - 1;
+                       .position = keep_position(self, source->position),
+                       .object_count = source->object_count,
+                       .result_type = source->result_type,
+                       .has_stack = source->has_stack};
+    uint32_t words = record->inputs.count - 1 - (site.has_stack ? 2 : 0);
     deopt_slot *slots = arena_array(self->lasting, deopt_slot, words);
     node_vector columns = {0};
     for (uint32_t word = 0; word < words; word++) {
-        slots[word] = describe_word(self->copies.memory, &columns, input(record, word + 1));
+        slots[word] = describe_word(scratch, &columns, input(record, word + 1));
     }
-    deopt_frame *frames = arena_array(self->lasting, deopt_frame, site.frame_count);
-    const source_position *position = site.position;
-    for (uint32_t i = site.frame_count; i-- > 0; position = position->caller) {
-        assert(position);
-        frame_size size = source->frames[i];
-        words -= size.locals + size.stack;
-        frames[i] = (deopt_frame){position, size.locals, size.stack, 0, slots + words};
+    for (uint32_t end = words + 1; end < record->inputs.count; end++) {
+        vector_push(scratch, &columns, input(record, end));
     }
-    site.frames = frames;
-    lay_out_columns(self, &site, &columns, lanes);
+    describe_frames(self, &site, source, slots);
+    describe_objects(self, &site, source, slots + frame_words(source));
+    site.value_count = columns.count;
+    if (lanes > 0) {
+        lay_out_columns(self, &site, &columns, lanes);
+    }
     if (site.record_bytes > self->max_record_bytes) {
         self->max_record_bytes = site.record_bytes;
     }
     vector_push(self->lasting, &self->sites, site);
     return columns;
+}
+
+uint32_t add_position_site(site_table *self, const source_position *position) {
+    deopt_site site = {
+        .reason = DEOPT_CALL, .detail = "", .position = keep_position(self, position)};
+    vector_push(self->lasting, &self->sites, site);
+    return self->sites.count - 1;
 }

@@ -55,9 +55,7 @@ void close_loops(ir_function *function) {
     }
     for_each_value (node, &self.users) {
         for (uint32_t i = 0; i < node->inputs.count; i++) {
-            ir_block *user =
-                node->operation == IR_PHI ? node->block->predecessors.items[i] : node->block;
-            node->inputs.items[i] = close_use(&self, input(node, i), user);
+            node->inputs.items[i] = close_use(&self, input(node, i), block_of_use(node, i));
         }
     }
 }

@@ -19,6 +19,12 @@ void flatten_branches(ir_function *function);
 /* Drops the frames of each guard that no store can precede: such a work item starts again. */
 void relax_frame_states(ir_function *function);
 
+/* Replaces new objects by scalars, up to where they escape, then removes the checkpoints. */
+void replace_objects(ir_function *function);
+
+/* The same for those that neither escape nor meet a phi, such as arrays after unrolling. */
+void replace_lone_objects(ir_function *function);
+
 /* Moves pure nodes out of the loops in which they do not change. */
 void hoist_invariants(ir_function *function);
 /* Appends a pure node that `loop` does not change to the preheader, or returns false. */

@@ -109,7 +109,8 @@ static bool place_check(sweep *self, ir_node *check) {
         ir_append(self->at.function, self->at.block, check);
         settle(self, condition, true);
     }
-    return !is_constant_of(condition, false);
+    /* In a monitor it must, so that no block with the lock held falls outside the region's loop. */
+    return !is_constant_of(condition, false) || held_monitor_of(check);
 }
 
 static bool place_node(sweep *self, ir_node *node) {

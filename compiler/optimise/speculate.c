@@ -14,6 +14,7 @@
 #include "compiler/analysis/memory.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/control_flow.h"
+#include "compiler/ir/objects.h"
 #include "compiler/optimise/passes.h"
 
 enum {
@@ -169,12 +170,18 @@ static bool hoist_load(ir_builder *at, const ir_loop *loop, const array_set *sto
     ir_node *array = input(load, ELEMENT_ARRAY);
     ir_node *index = input(load, ELEMENT_INDEX);
     /* An array that comes from a cast may have another class until its guard has passed. */
-    if (array->operation != IR_ARGUMENT || loop_contains(loop, index->block) ||
-        at->function->arguments.items[array->immediate].class_id != load->immediate ||
+    const object_model *model = at->function->objects;
+    uint32_t class_id = known_class(at->function, array);
+    bool has_place = load->subject ? load->subject >= FIRST_OWN_FIELD &&
+                                         class_has_field(model, class_id, load->subject)
+                                   : element_kind(model, class_id) == load->immediate;
+    if (!has_place || loop_contains(loop, index->block) || (load->access & ACCESS_IS_VOLATILE) ||
         array_set_may_hold(stored, load)) {
         return false;
     }
-    assume(at, emit_binary(at, IR_ULT, index, emit_length(at, array)));
+    if (!load->subject) {
+        assume(at, emit_binary(at, IR_ULT, index, emit_length(at, array)));
+    }
     ir_append(at->function, at->block, load);
     return true;
 }

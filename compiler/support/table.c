@@ -40,3 +40,12 @@ void **table_entry(table *self, const void *key) {
     }
     return &entry->value;
 }
+
+/* FNV-1a. */
+uint64_t hash_string(const char *string) {
+    uint64_t hash = 0xcbf29ce484222325;
+    for (; *string; string++) {
+        hash = (hash ^ (unsigned char)*string) * 0x100000001b3;
+    }
+    return hash;
+}

@@ -13,5 +13,8 @@ typedef struct table {
     uint32_t count;
 } table;
 
+/* Equal for equal strings, and seldom for others. */
+uint64_t hash_string(const char *string);
+
 /* Where the key's value is kept: NULL if the key is new. Good until the next call. */
 void **table_entry(table *self, const void *key);

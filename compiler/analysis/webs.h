@@ -1,0 +1,32 @@
+/* Which new objects can do without memory.
+ *
+ * A web is a set of allocations and the phis that they reach. Its objects become scalars together
+ * or not at all. One lone allocation that never escapes may change as it likes. Past a phi or an
+ * escape an object has other names, so then none of its fields may ever change: it is a plain
+ * value, which can be copied, and which a phi may mix with null and with objects in memory. */
+#pragma once
+
+#include "compiler/ir/objects.h"
+
+typedef struct object_web {
+    node_vector members; /* in the order of their blocks */
+    id_vector classes;
+    id_vector fields;     /* that are reached through a member */
+    uint32_t length;      /* of an array */
+    node_vector escapes;  /* the stores and calls that it must be in memory for */
+    node_vector contacts; /* the objects that it is stored in, or that a phi's input comes from */
+    bool has_phis;
+    bool is_stuck; /* in memory */
+    bool is_chosen;
+} object_web;
+
+typedef struct web_choice {
+    VECTOR(object_web *) chosen;
+    object_web **web_of; /* by node id, whether chosen or not */
+    bool *may_be_null;   /* by node id, of a member */
+    uint32_t node_count;
+} web_choice;
+
+/* The webs to replace next. Objects go before those that they hold, which are then free in turn.
+ * Without `values`, only lone allocations are chosen. */
+web_choice choose_webs(const ir_function *function, bool values);

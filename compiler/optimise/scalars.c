@@ -1,0 +1,416 @@
+/* Scalar replacement. Each member of a web (see analysis/webs.h) becomes variables: an identity, a
+ * class and its values. Where the object escapes it is allocated, unless it has been already, so
+ * this is partial escape analysis (Stadler et al., 2014) in which "virtual" is a fact at run time.
+ *
+ * The identity is what makes that exact. It is the reference, if the object is null or in memory,
+ * and otherwise a constant past the heap that stands for the allocation. So `==` compares
+ * identities, and a deopt record can tell which of its objects are one. An allocation in a loop
+ * uses its constant again, so objects that go around are renamed after the header's phis. */
+#include "compiler/analysis/webs.h"
+#include "compiler/ir/control_flow.h"
+#include "compiler/ir/variables.h"
+#include "compiler/optimise/passes.h"
+
+enum {
+    MAX_ROUNDS = 16
+};
+
+typedef struct replaced {
+    uint32_t variables; /* the first; they are in the order of a deopt_object's slots */
+    uint32_t identity;
+} replaced;
+
+typedef struct replacer {
+    ir_builder at;
+    web_choice webs;
+    replaced *members;         /* by node id */
+    const ir_block *block;     /* the one being rewritten, before any splitting */
+    const ir_node *checkpoint; /* the latest */
+} replacer;
+
+static const object_web *web_of(const replacer *self, const ir_node *node) {
+    const object_web *web = node->id < self->webs.node_count ? self->webs.web_of[node->id] : NULL;
+    return web && web->is_chosen ? web : NULL;
+}
+
+static uint32_t value_count(const object_web *web) {
+    return web->length ? web->length : web->fields.count;
+}
+
+static heap_class kind_of_value(const object_model *model, const object_web *web, uint32_t value) {
+    return web->length ? element_kind(model, web->classes.items[0])
+                       : field_at(model, web->fields.items[value])->kind;
+}
+
+static void declare_members(replacer *self, const object_web *web) {
+    ir_function *function = self->at.function;
+    for_each_value (member, &web->members) {
+        uint32_t identity = REFERENCE_VIRTUAL + function->objects->identities++;
+        self->members[member->id] = (replaced){add_variable(function, TYPE_REF), identity};
+        add_variable(function, TYPE_I32);
+        for (uint32_t value = 0; value < value_count(web); value++) {
+            add_variable(function, type_of_kind(kind_of_value(function->objects, web, value)));
+        }
+    }
+}
+
+static ir_node *get(replacer *self, const ir_node *member, uint32_t slot) {
+    return emit_get(&self->at, self->members[member->id].variables + slot);
+}
+
+static void set(replacer *self, const ir_node *member, uint32_t slot, ir_node *value) {
+    emit_set(&self->at, self->members[member->id].variables + slot, value);
+}
+
+static ir_node *own_identity(const replacer *self, const ir_node *member) {
+    return ir_constant(self->at.function, TYPE_REF, self->members[member->id].identity);
+}
+
+static ir_node *zero_value(const replacer *self, const object_web *web, uint32_t value) {
+    ir_function *function = self->at.function;
+    return ir_constant(function, type_of_kind(kind_of_value(function->objects, web, value)), 0);
+}
+
+static void replace_allocation(replacer *self, const ir_node *object) {
+    const object_web *web = web_of(self, object);
+    set(self, object, OBJECT_IDENTITY, own_identity(self, object));
+    set(self, object, OBJECT_CLASS, ir_constant(self->at.function, TYPE_I32, object->subject));
+    for (uint32_t value = 0; value < value_count(web); value++) {
+        set(self, object, OBJECT_VALUES + value, zero_value(self, web, value));
+    }
+}
+
+static void replace_access(replacer *self, ir_node *access) {
+    const ir_node *object = input(access, ELEMENT_ARRAY);
+    uint32_t slot =
+        OBJECT_VALUES + (access->subject
+                             ? id_vector_find(&web_of(self, object)->fields, access->subject)
+                             : (uint32_t)input(access, ELEMENT_INDEX)->immediate);
+    if (access->operation == IR_LOAD) {
+        access->replacement = get(self, object, slot);
+        return;
+    }
+    char letter = heap_element_letter((heap_class)access->immediate);
+    set(self, object, slot, emit_narrowing(&self->at, letter, input(access, ELEMENT_VALUE)));
+}
+
+static void describe_in_state(replacer *self, ir_node *node) {
+    ir_function *function = self->at.function;
+    ir_site site = *node->site;
+    VECTOR(virtual_object) objects = {(virtual_object *)site.objects, site.object_count, 0};
+    node_vector described = {0};
+    for (uint32_t i = 1, count = node->inputs.count; i < count; i++) {
+        ir_node *member = input(node, i);
+        const object_web *web = web_of(self, member);
+        uint32_t position = 0;
+        while (position < described.count && described.items[position] != member) {
+            position++;
+        }
+        if (web && position == described.count) {
+            vector_push(function->memory, &described, member);
+            vector_push(function->memory, &objects,
+                        (virtual_object){web->classes, value_count(web),
+                                         web->length ? NULL : web->fields.items});
+            for (uint32_t slot = 0; slot < OBJECT_VALUES + value_count(web); slot++) {
+                ir_add_input(function, node, get(self, member, slot));
+            }
+        }
+        if (web) {
+            node->inputs.items[i] =
+                ir_leaf(function, IR_VIRTUAL, TYPE_REF, site.object_count + position);
+        }
+    }
+    if (described.count > 0) {
+        site.objects = objects.items;
+        site.object_count = objects.count;
+        node->site = arena_copy(function->memory, &site, sizeof site);
+    }
+}
+
+static ir_node *emit_at_checkpoint(replacer *self, ir_operation operation, ir_type type,
+                                   ir_node *operand) {
+    ir_node *node = emit_fixed(&self->at, operation, type, operand);
+    node->site = self->checkpoint->site;
+    for (uint32_t i = 1; i < self->checkpoint->inputs.count; i++) {
+        ir_add_input(self->at.function, node, input(self->checkpoint, i));
+    }
+    return node;
+}
+
+static ir_node *allocate_as(replacer *self, const ir_node *member, uint32_t number) {
+    ir_function *function = self->at.function;
+    const id_vector *fields = &web_of(self, member)->fields;
+    ir_node *object =
+        emit_at_checkpoint(self, IR_ALLOCATE, TYPE_REF, ir_constant(function, TYPE_I32, 0));
+    object->subject = number;
+    object->access = ALLOCATION_IS_PLACED;
+    for (uint32_t i = 0; i < fields->count; i++) {
+        if (class_has_field(function->objects, number, fields->items[i])) {
+            ir_node *value = get(self, member, OBJECT_VALUES + i);
+            if (value->type == TYPE_REF) {
+                emit_at_checkpoint(self, IR_CHECKPOINT, TYPE_VOID, input(self->checkpoint, 0));
+            }
+            emit_access(&self->at, IR_STORE, field_location(function, object, fields->items[i]),
+                        value, NULL);
+        }
+    }
+    return object;
+}
+
+static void arrive_with(replacer *self, ir_node *phi, ir_node *value) {
+    ir_jump(self->at.function, self->at.block, phi->block);
+    ir_add_input(self->at.function, phi, value);
+}
+
+/* Afterwards every name of the object has the reference for its identity. */
+static ir_node *materialise(replacer *self, const ir_node *member) {
+    ir_builder *at = &self->at;
+    const object_web *web = web_of(self, member);
+    ir_node *reference = ir_add_phi(at->function, ir_block_make(at->function), TYPE_REF);
+    ir_node *identity = get(self, member, OBJECT_IDENTITY);
+    ir_node *bits = emit(at, IR_ADDRESS, TYPE_I32, identity, NULL, NULL);
+    ir_block *otherwise = begin_if(at, emit_with(at, IR_ULT, bits, REFERENCE_VIRTUAL));
+    arrive_with(self, reference, emit_fixed(at, IR_REFERENCE, TYPE_REF, bits));
+    for_each_value (number, &web->classes) {
+        at->block = otherwise;
+        if (number != vector_last(&web->classes)) {
+            otherwise = begin_if(at, emit_with(at, IR_EQ, get(self, member, OBJECT_CLASS), number));
+        }
+        arrive_with(self, reference, allocate_as(self, member, number));
+    }
+    at->block = reference->block;
+    for_each_value (name, &web->members) {
+        if (dominates(name->block, self->block)) {
+            ir_node *own = get(self, name, OBJECT_IDENTITY);
+            set(self, name, OBJECT_IDENTITY,
+                emit_select(at, emit_binary(at, IR_EQ, own, identity), reference, own));
+        }
+    }
+    return reference;
+}
+
+static bool tests_for_null(const replacer *self, const ir_node *node) {
+    return node->operation == IR_EQ && is_constant_of(input(node, 1), 0) &&
+           web_of(self, input(node, 0)) && !self->webs.may_be_null[input(node, 0)->id];
+}
+
+static void rewrite_node(replacer *self, ir_node *node) {
+    bool on_member = node->inputs.count > 0 && web_of(self, input(node, 0));
+    if (web_of(self, node)) {
+        replace_allocation(self, node);
+    } else if (on_member && node_has(node, HAS_ARRAY)) {
+        replace_access(self, node);
+    } else if (on_member && node->operation == IR_CLASS_OF) {
+        node->replacement = get(self, input(node, 0), OBJECT_CLASS);
+    } else if (tests_for_null(self, node)) {
+        node->replacement = ir_constant(self->at.function, TYPE_BOOL, false);
+    } else {
+        if (node_has(node, HAS_STATE)) {
+            describe_in_state(self, node);
+        }
+        for_each (operand, &node->inputs) {
+            if (web_of(self, *operand)) {
+                *operand = node->operation == IR_EQ ? get(self, *operand, OBJECT_IDENTITY)
+                                                    : materialise(self, *operand);
+            }
+        }
+        self->checkpoint = node->operation == IR_CHECKPOINT ? node : self->checkpoint;
+        ir_append(self->at.function, self->at.block, node);
+    }
+}
+
+static id_vector classes_with_field(const object_model *model, uint32_t field) {
+    id_vector found = {0};
+    for (uint32_t number = HEAP_FIRST_OWN_CLASS; number < model->classes.count; number++) {
+        if (class_at(model, number)->is_instantiated && class_has_field(model, number, field)) {
+            vector_push(model->memory, &found, number);
+        }
+    }
+    return found;
+}
+
+/* The slots of an object in memory, which may be null or lack some of the fields. */
+static void read_real(replacer *self, const object_web *web, ir_node *object, ir_node **slots) {
+    ir_builder *at = &self->at;
+    const object_model *model = at->function->objects;
+    slots[OBJECT_IDENTITY] = object;
+    slots[OBJECT_CLASS] = emit(at, IR_CLASS_OF, TYPE_I32, object, NULL, NULL);
+    for (uint32_t i = 0; i < web->fields.count; i++) {
+        if (slots[OBJECT_VALUES + i]) {
+            continue;
+        }
+        uint32_t owner = field_at(model, web->fields.items[i])->owner;
+        ir_node *has_them =
+            emit_class_test(at, object, classes_with_field(model, web->fields.items[i]));
+        ir_block *join = ir_block_make(at->function);
+        ir_jump(at->function, begin_if(at, has_them), join);
+        for (uint32_t j = i; j < web->fields.count; j++) {
+            if (field_at(model, web->fields.items[j])->owner == owner) {
+                ir_location field = field_location(at->function, object, web->fields.items[j]);
+                ir_node *phi = ir_add_phi(at->function, join, type_of_kind(field.kind));
+                ir_add_input(at->function, phi, zero_value(self, web, j));
+                ir_add_input(at->function, phi, emit_access(at, IR_LOAD, field, NULL, NULL));
+                slots[OBJECT_VALUES + j] = phi;
+            }
+        }
+        ir_jump(at->function, at->block, join);
+        at->block = join;
+    }
+}
+
+/* What one phi is about to hold. */
+typedef struct arrival {
+    const ir_node *phi;
+    ir_node **slots;
+    ir_node *identity; /* before any renaming */
+} arrival;
+
+typedef VECTOR(arrival) arrivals;
+
+static ir_node *is_from_loop(replacer *self, const object_web *web, const ir_loop *loop,
+                             ir_node *identity) {
+    ir_builder *at = &self->at;
+    uint32_t first = 0;
+    uint32_t count = 0;
+    for_each_value (member, &web->members) {
+        if (loop_contains(loop, member->block) && count++ == 0) {
+            first = self->members[member->id].identity;
+        }
+    }
+    ir_node *bits = emit(at, IR_ADDRESS, TYPE_I32, identity, NULL, NULL);
+    return emit_with(at, IR_ULT, emit_with(at, IR_SUB, bits, first), count);
+}
+
+/* An object that the loop has made takes the identity of the first phi that holds it. */
+static void rename_for_next_iteration(replacer *self, const ir_loop *loop, const arrivals *all) {
+    ir_builder *at = &self->at;
+    for_each (one, all) {
+        const object_web *web = web_of(self, one->phi);
+        ir_node *renamed = own_identity(self, one->phi);
+        for (const arrival *earlier = one; earlier-- > all->items;) {
+            if (web_of(self, earlier->phi) == web) {
+                renamed = emit_select(at, emit_binary(at, IR_EQ, one->identity, earlier->identity),
+                                      own_identity(self, earlier->phi), renamed);
+            }
+        }
+        one->slots[OBJECT_IDENTITY] =
+            emit_select(at, is_from_loop(self, web, loop, one->identity), renamed, one->identity);
+    }
+}
+
+/* Phis act at once, so all are read before any is set. */
+static void supply_phis(replacer *self, const ir_block *to, uint32_t edge) {
+    arena *memory = self->at.function->memory;
+    arrivals all = {0};
+    for_each_value (phi, &to->phis) {
+        const object_web *web = web_of(self, phi);
+        if (!web) {
+            continue;
+        }
+        ir_node *object = input(phi, edge);
+        ir_node **slots = arena_array(memory, ir_node *, OBJECT_VALUES + value_count(web));
+        for (uint32_t slot = 0; web_of(self, object) && slot < OBJECT_VALUES + value_count(web);
+             slot++) {
+            slots[slot] = get(self, object, slot);
+        }
+        if (!web_of(self, object)) {
+            read_real(self, web, object, slots);
+        }
+        vector_push(memory, &all, (arrival){phi, slots, slots[OBJECT_IDENTITY]});
+    }
+    if (is_loop_header(to) && edge == FROM_LATCH) {
+        rename_for_next_iteration(self, to->loop, &all);
+    }
+    for_each (one, &all) {
+        for (uint32_t slot = 0; slot < OBJECT_VALUES + value_count(web_of(self, one->phi));
+             slot++) {
+            set(self, one->phi, slot, one->slots[slot]);
+        }
+    }
+}
+
+static void rewrite_block(replacer *self, ir_block *block) {
+    ir_block *next = block->successors.count == 1 ? block->successors.items[0] : NULL;
+    uint32_t edge = next && next->phis.count ? block_position(&next->predecessors, block) : 0;
+    ir_block exit = {0};
+    ir_move_exit(block, &exit);
+    self->block = block;
+    self->at.block = block;
+    node_vector nodes = ir_take_nodes(block);
+    for_each_value (node, &nodes) {
+        rewrite_node(self, node);
+    }
+    if (next) {
+        supply_phis(self, next, edge);
+    }
+    ir_move_exit(&exit, self->at.block);
+}
+
+/* Phis are supplied at the ends of their predecessors, which must lead nowhere else. */
+static void split_edges_to_objects(ir_function *function) {
+    bool has_split = false;
+    for_each_value (block, &function->blocks) {
+        bool merges_objects = false;
+        for_each_value (phi, &block->phis) {
+            merges_objects |= phi->type == TYPE_REF;
+        }
+        for_each_value (predecessor, &block->predecessors) {
+            if (merges_objects && predecessor->successors.count > 1) {
+                ir_split_edge(function, predecessor, block);
+                has_split = true;
+            }
+        }
+    }
+    if (has_split) {
+        analyse_control_flow(function);
+    }
+}
+
+static bool replace_once(ir_function *function, bool values) {
+    if (values) {
+        split_edges_to_objects(function);
+    }
+    replacer self = {{function, NULL, NULL},
+                     choose_webs(function, values),
+                     .members = arena_array(function->memory, replaced, function->node_count)};
+    if (self.webs.chosen.count == 0) {
+        return false;
+    }
+    uint32_t first_variable = function->variables.count;
+    for_each_value (web, &self.webs.chosen) {
+        declare_members(&self, web);
+    }
+    for (uint32_t index = 0, count = function->blocks.count; index < count; index++) {
+        rewrite_block(&self, function->blocks.items[index]);
+    }
+    analyse_control_flow(function);
+    promote_variables(function, first_variable);
+    remove_dead_code(function);
+    simplify(function);
+    merge_blocks(function);
+    return true;
+}
+
+static void replace_all(ir_function *function, bool values) {
+    for (int round = 0;
+         round < MAX_ROUNDS && ir_contains(function, IR_ALLOCATE) && replace_once(function, values);
+         round++) {
+    }
+}
+
+void replace_objects(ir_function *function) {
+    replace_all(function, true);
+    for_each_value (block, &function->blocks) {
+        node_vector nodes = ir_take_nodes(block);
+        for_each_value (node, &nodes) {
+            if (node->operation != IR_CHECKPOINT) {
+                ir_append(function, block, node);
+            }
+        }
+    }
+    remove_dead_code(function);
+}
+
+void replace_lone_objects(ir_function *function) {
+    replace_all(function, false);
+}
