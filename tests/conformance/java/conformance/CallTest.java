@@ -11,11 +11,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import conformance.harness.Deopts;
 import conformance.harness.Mode;
 import gpujit.Gpu;
-import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Static calls run on the device. Other calls deoptimize where they stand. */
+/** Static calls, of our own methods and the JDK's. */
 class CallTest {
     private interface Scaling {
         static float halve(float value) {
@@ -75,25 +74,6 @@ class CallTest {
     }
 
     @Test
-    void recursion() {
-        check(Deopts.where("call", i -> i % 5 > 1), in -> {
-            long[] out = in.longs(N);
-            return i -> {
-                out[i]++;
-                out[i] += factorial(i % 5);
-            };
-        });
-    }
-
-    @Test
-    void inexactMath() {
-        check(Deopts.where("call", i -> i % 3 == 0), in -> {
-            double[] values = in.doubles(N);
-            return i -> values[i] = i % 3 == 0 ? Math.exp(values[i]) + Math.sin(i) : Math.sqrt(values[i]);
-        });
-    }
-
-    @Test
     void exactArithmeticThatOverflows() {
         check(FAILURES, in -> {
             long[] left = in.longs(N);
@@ -114,41 +94,6 @@ class CallTest {
         check(FAILURES, in -> {
             int[] out = in.ints(N);
             return i -> out[i] = Math.floorMod(out[i]++, i % 9 - 4);
-        });
-    }
-
-    @Test
-    void virtualInterfaceAndNativeCalls() {
-        check(Deopts.where("call", i -> i % 4 != 3), in -> {
-            int[] out = in.ints(N);
-            int[] source = in.ints(N);
-            String text = "deoptimize";
-            IntUnaryOperator plainLambda = value -> value * 7;
-            return i -> {
-                out[i]++;
-                switch (i % 4) {
-                    case 0 -> out[i] += text.charAt(i % 10);
-                    case 1 -> out[i] += plainLambda.applyAsInt(i);
-                    case 2 -> System.arraycopy(source, i, out, i, 1);
-                    default -> out[i]--;
-                }
-            };
-        });
-    }
-
-    @Test
-    void dynamicAndSynchronizedCalls() {
-        check(Deopts.where("call", i -> i % 4 != 3), in -> {
-            int[] out = in.ints(N);
-            return i -> {
-                out[i]++;
-                switch (i % 4) {
-                    case 0 -> out[i] += ("item " + i).length();
-                    case 1 -> out[i] += ((IntUnaryOperator) value -> value + i).applyAsInt(5);
-                    case 2 -> out[i] += locked(i);
-                    default -> out[i]--;
-                }
-            };
         });
     }
 
@@ -200,10 +145,6 @@ class CallTest {
         return a;
     }
 
-    private static long factorial(int n) {
-        return n <= 1 ? 1 : n * factorial(n - 1);
-    }
-
     private static long exactly(int operation, long left, int right) {
         return switch (operation) {
             case 0 -> Math.addExact((int) left, right);
@@ -215,9 +156,5 @@ class CallTest {
             case 6 -> Math.negateExact(right);
             default -> Math.toIntExact(left);
         };
-    }
-
-    private static synchronized int locked(int value) {
-        return Thread.holdsLock(CallTest.class) ? value : -value;
     }
 }

@@ -60,7 +60,7 @@ class ExceptionTest {
 
     @Test
     void aNewException() {
-        check(Deopts.where("unsupported", i -> i % 200 == 199), in -> {
+        check(Deopts.where("throw", i -> i % 200 == 199), in -> {
             int[] out = in.ints(N);
             return i -> {
                 out[i]++;
@@ -155,7 +155,7 @@ class ExceptionTest {
             return i -> {
                 out[i]++;
                 if (i > 990) {
-                    out[i] += text.length();
+                    out[i] += text.repeat(2).length();
                     out[i] += requireSmall(i) + text.charAt(i);
                 }
             };

@@ -85,7 +85,7 @@ class ResumptionTest {
             float[] floats = in.floats(N);
             double[] out = in.doubles(N);
             return i -> out[i] += combine(longs[i]++, floats, floats[i]--, i < 500, i * 0.5, (byte) i,
-                    i % 2 == 0 ? Math.cbrt(i) : 1);
+                    i % 2 == 0 ? Double.parseDouble("2.5") : 1);
         });
     }
 

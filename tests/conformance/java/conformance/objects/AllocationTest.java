@@ -336,16 +336,19 @@ class AllocationTest {
 
     @Test
     void anArrayTooLargeForAnyHeap() {
-        check(Deopts.where("heap_full", i -> i == N - 1), in -> {
+        checkCalls((in, calls) -> {
             int[] lengths = in.ints(N, i -> i == N - 1 ? Integer.MAX_VALUE : 0);
             Object[] out = new Object[N];
-            return i -> {
+            Kernel kernel = i -> {
                 try {
                     out[i] = lengths[i] == 0 ? null : new long[lengths[i]];
                 } catch (OutOfMemoryError e) {
                     out[i] = "too large";
                 }
             };
+            calls.forEach(N, Deopts.where("heap_full", i -> i == N - 1), kernel);
+            lengths[N - 1] = 3;
+            calls.forEach(N, kernel);
         });
     }
 

@@ -70,6 +70,38 @@ class AtomicTest {
         });
     }
 
+    /** A weak one may fail for no reason, so only a loop of them has a result to compare. */
+    @Test
+    void weakCompareAndSetLoops() {
+        check(203, NONE, in -> {
+            AtomicInteger[] ints = each(AtomicInteger[]::new, AtomicInteger::new);
+            AtomicLong[] longs = each(AtomicLong[]::new, AtomicLong::new);
+            AtomicBoolean[] flags = each(AtomicBoolean[]::new, i -> new AtomicBoolean());
+            AtomicIntegerArray narrow = new AtomicIntegerArray(N);
+            AtomicLongArray wide = new AtomicLongArray(N);
+            AtomicReference<Object> reference = new AtomicReference<>();
+            return i -> {
+                boolean done = false;
+                while (!done) {
+                    done = switch (i % 12) {
+                        case 0 -> ints[i].weakCompareAndSetPlain(i, -1);
+                        case 1 -> ints[i].weakCompareAndSetVolatile(i, -1);
+                        case 2 -> longs[i].weakCompareAndSetPlain(i, -1);
+                        case 3 -> longs[i].weakCompareAndSetVolatile(i, -1);
+                        case 4 -> flags[i].weakCompareAndSetPlain(false, true);
+                        case 5 -> flags[i].weakCompareAndSetVolatile(false, true);
+                        case 6 -> narrow.weakCompareAndSetPlain(i, 0, i);
+                        case 7 -> narrow.weakCompareAndSetVolatile(i, 0, i);
+                        case 8 -> wide.weakCompareAndSetPlain(i, 0, i);
+                        case 9 -> wide.weakCompareAndSetVolatile(i, 0, i);
+                        case 10 -> reference.weakCompareAndSetPlain(reference.get(), ints);
+                        default -> reference.weakCompareAndSetVolatile(reference.get(), ints);
+                    };
+                }
+            };
+        });
+    }
+
     @Test
     void oneItemWinsAFlag() {
         check(in -> {
@@ -291,6 +323,10 @@ class AtomicTest {
                     default -> {
                         flag.set(!flag.get());
                         reference.set(guess);
+                        if (i % 5 == 0) {
+                            flag.lazySet(true);
+                            reference.lazySet(null);
+                        }
                         yield reference.get();
                     }
                 };

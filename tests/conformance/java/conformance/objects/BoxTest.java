@@ -6,6 +6,7 @@ import static conformance.objects.Support.EVERY_SEVENTH;
 import static conformance.objects.Support.each;
 import static conformance.objects.Support.leaveEverySeventh;
 
+import conformance.harness.Deopts;
 import java.util.Objects;
 import org.junit.jupiter.api.Test;
 
@@ -105,6 +106,21 @@ class BoxTest {
     }
 
     @Test
+    @SuppressWarnings("removal")
+    void floatingPointBoxesFromTheirConstructors() {
+        check(in -> {
+            double[] values = in.doubles(N);
+            Object[] out = new Object[N];
+            return i -> {
+                Double real = new Double(values[i]);
+                Float single = new Float(real.floatValue());
+                out[i] = real.isNaN() != single.isNaN() || real.isInfinite() ? real
+                        : single.isInfinite() ? null : single;
+            };
+        });
+    }
+
+    @Test
     void aBoxedSumInALoop() {
         check(in -> {
             Long[] out = each(Long[]::new, i -> (long) i % 130);
@@ -125,7 +141,18 @@ class BoxTest {
             return i -> {
                 Mixed made = mixed(i, 0);
                 out[i] = (made.equals(old[i]) ? 1 : 0) + (made.equals(null) ? 2 : 0) + (made.equals(out) ? 4 : 0)
-                        + (new Empty().equals(new Empty()) ? 8 : 0) + 16 * old[i].hashCode();
+                        + (new Empty().equals(new Empty()) ? 8 : 0);
+            };
+        });
+    }
+
+    @Test
+    void aRecordsHashCodeAndTextAreTheJvms() {
+        check(Deopts.where("call", i -> i % 20 < 2), in -> {
+            int[] out = in.ints(N);
+            return i -> {
+                Box<Integer> box = new Box<>(out[i]++);
+                out[i] += i % 20 == 0 ? box.hashCode() : i % 20 == 1 ? box.toString().length() : box.content();
             };
         });
     }

@@ -259,16 +259,14 @@ class DispatchTest {
 
     @Test
     void everyObjectIsStoredInEveryArray() {
-        check(400, Deopts.FAILURES, in -> {
+        check(9 * 17, Deopts.FAILURES, in -> {
             Object[] objects = menagerie();
             Throwable[] caught = in.caught();
             Object[][] arrays = {new Object[17], new Animal[17], new Loud[17], new Comparable<?>[17],
                 new Serializable[17], new Number[17], new Object[17][], new Named[17][], new int[17][]};
             return i -> {
                 try {
-                    if (i < 9 * 17) {
-                        arrays[i / 17][i % 17] = objects[i % 17];
-                    }
+                    arrays[i / 17][i % 17] = objects[i % 17];
                 } catch (ArrayStoreException e) {
                     caught[i] = e;
                 }
@@ -290,6 +288,15 @@ class DispatchTest {
                 };
                 operators[i] = operator == Operator.PLUS ? Operator.TIMES : Operator.values()[operator.ordinal() - 1];
             };
+        });
+    }
+
+    @Test
+    void constantsWithBodiesAreCompared() {
+        check(Deopts.where("call", i -> i % 4 != i / 4 % 4 && Math.min(i % 4, i / 4 % 4) < 2), in -> {
+            Operator[] operators = Operator.values();
+            int[] out = in.ints(N);
+            return i -> out[i] += operators[i % 4].compareTo(operators[i / 4 % 4]);
         });
     }
 

@@ -10,6 +10,7 @@ import static conformance.objects.Support.each;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import conformance.harness.Calls;
@@ -62,6 +63,7 @@ class GraphTest {
         short small;
         int whole;
         long wide;
+        final int direction;
         final int distance;
 
         Extremes(int number) {
@@ -70,10 +72,15 @@ class GraphTest {
             small = new short[] {Short.MAX_VALUE, -1, 1, Short.MIN_VALUE}[kind];
             whole = new int[] {-1, 1, Integer.MIN_VALUE, Integer.MAX_VALUE}[kind];
             wide = new long[] {1, Long.MIN_VALUE, Long.MAX_VALUE, -1}[kind];
+            direction = number / 4 % 3;
             distance = number / 12 - 5;
         }
 
-        void shift(int direction) {
+        List<Number> values() {
+            return List.of(tiny, small, whole, wide);
+        }
+
+        void shift() {
             switch (direction) {
                 case 0 -> {
                     tiny <<= distance;
@@ -138,8 +145,19 @@ class GraphTest {
     void aListOfObjectsThatShiftTheirOwnFields() {
         check(in -> {
             List<Extremes> list = new ArrayList<>(List.of(each(Extremes[]::new, Extremes::new)));
-            return i -> list.get(i).shift(i / 4 % 3);
+            return i -> list.get(i).shift();
         });
+    }
+
+    @Test
+    void theSameListWithOneObjectForEachItem() {
+        List<Extremes> list = new ArrayList<>(List.of(each(Extremes[]::new, Extremes::new)));
+        assertEquals(N, connection(Mode.PLAIN).forEach(list, Extremes::shift).finishedOnDevice());
+        for (int i = 0; i < N; i++) {
+            Extremes expected = new Extremes(i);
+            expected.shift();
+            assertEquals(expected.values(), list.get(i).values(), "Object " + i);
+        }
     }
 
     @Test
@@ -274,6 +292,6 @@ class GraphTest {
             node = node.next;
         }
         assertSame(first, node);
-        assertSame(null, first.next);
+        assertNull(first.next);
     }
 }

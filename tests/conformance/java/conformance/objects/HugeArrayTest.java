@@ -5,6 +5,7 @@ import static conformance.harness.Conformance.large;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import conformance.harness.Mode;
+import gpujit.Kernel;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -22,8 +23,8 @@ class HugeArrayTest {
         for (int i = 0; i < count; i++) {
             table.cells()[length - 1 - i * stride] = i;
         }
-        assertEquals(count, connection(Mode.PLAIN).forEach(count, i -> table.cells()[length - 1 - i * stride] += 1L << 40)
-                .finishedOnDevice());
+        Kernel kernel = i -> table.cells()[length - 1 - i * stride] += 1L << 40;
+        assertEquals(count, connection(Mode.PLAIN).forEach(count, kernel).finishedOnDevice());
         for (int i = 0; i < count; i++) {
             assertEquals((1L << 40) + i, table.cells()[length - 1 - i * stride]);
         }

@@ -68,11 +68,50 @@ class LambdaTest {
         }
     }
 
+    private static class Counter {
+        protected final int[] visits = new int[N];
+
+        void visit(int i) {
+            visits[i]++;
+        }
+
+        private void visitPrivately(int i) {
+            visits[i] += 1000 / (i - 40);
+        }
+    }
+
+    private static final class DoubleCounter extends Counter {
+        @Override
+        void visit(int i) {
+            super.visit(i);
+            visits[i] *= 2;
+        }
+    }
+
+    private static int divideByDistance(int i) {
+        return 1000 / (i - 77);
+    }
+
     private static int repeat(int times, IntUnaryOperator step, int value) {
         for (int k = 0; k < times; k++) {
             value = step.applyAsInt(value);
         }
         return value;
+    }
+
+    @Test
+    void aKernelThatRefersToAnOverriddenMethod() {
+        checkCalls((in, calls) -> {
+            for (Counter counter : new Counter[] {new DoubleCounter(), new Counter()}) {
+                calls.forEach(N, counter::visit);
+            }
+        });
+    }
+
+    @Test
+    void kernelsThatReferToAPrivateMethodAndAStaticOne() {
+        check(Deopts.where("zero_divisor", i -> i == 40), in -> new Counter()::visitPrivately);
+        check(Deopts.where("zero_divisor", i -> i == 77), in -> LambdaTest::divideByDistance);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package conformance.objects;
 
-import static conformance.harness.Conformance.N;
 import static conformance.harness.Conformance.connection;
 import static conformance.harness.Deopts.FAILURES;
 import static conformance.harness.Deopts.NONE;
@@ -158,7 +157,8 @@ class RecursionTest {
         mergeSort(values, middle, to);
         int[] merged = new int[to - from];
         for (int k = 0, left = from, right = middle; k < merged.length; k++) {
-            merged[k] = right == to || left < middle && values[left] <= values[right] ? values[left++] : values[right++];
+            boolean fromLeft = right == to || left < middle && values[left] <= values[right];
+            merged[k] = values[fromLeft ? left++ : right++];
         }
         System.arraycopy(merged, 0, values, from, merged.length);
     }
@@ -386,7 +386,8 @@ class RecursionTest {
     void endlessRecursionEscapes() {
         Gpu gpu = connection(Mode.PLAIN);
         int[] out = new int[20];
-        assertThrows(StackOverflowError.class, () -> gpu.forEach(20, i -> out[i] = ++out[i] + (i == 11 ? endless(0) : 5)));
+        assertThrows(StackOverflowError.class,
+                () -> gpu.forEach(20, i -> out[i] = ++out[i] + (i == 11 ? endless(0) : 5)));
         assertArrayEquals(IntStream.range(0, 20).map(i -> i == 11 ? 1 : 6).toArray(), out);
         assertEquals(List.of("11 stack_overflow"),
                 gpu.lastReport().deopts().stream().map(deopt -> deopt.workItem() + " " + deopt.reason()).toList());

@@ -3,6 +3,8 @@ package conformance.objects;
 import static conformance.harness.Conformance.N;
 import static conformance.harness.Scenario.check;
 import static conformance.objects.Support.EVERY_SEVENTH;
+import static conformance.objects.Support.bit;
+import static conformance.objects.Support.digest;
 import static conformance.objects.Support.each;
 import static conformance.objects.Support.leaveEverySeventh;
 
@@ -19,18 +21,6 @@ class StringTest {
 
     private static String[] copiesOfWords() {
         return each(String[]::new, i -> new String(WORDS[i % WORDS.length].toCharArray()));
-    }
-
-    private static long digest(int... answers) {
-        long digest = 0;
-        for (int answer : answers) {
-            digest = digest * 1_000_003 + answer;
-        }
-        return digest;
-    }
-
-    private static int bit(boolean answer) {
-        return answer ? 1 : 0;
     }
 
     @Test
@@ -57,6 +47,7 @@ class StringTest {
                         word.lastIndexOf('c'), word.lastIndexOf('a', from), bit(word.toString() == word),
                         from >= 0 && from < word.length() ? word.codePointAt(from) + sequence.charAt(from) : 0);
                 letters[i] = word.toCharArray();
+                word.getChars(word.length() / 2, word.length(), letters[i], 0);
             };
         });
     }
@@ -72,6 +63,8 @@ class StringTest {
                 out[i] = digest(bit(word.equals(other)), bit(word.equals(null)), bit(word.equals(out)),
                         word.compareTo(other), bit(word.startsWith(other)), bit(word.startsWith(other, i % 5 - 1)),
                         bit(word.endsWith(other)), word.indexOf(other), word.indexOf(other, i % 9 - 1),
+                        word.lastIndexOf(other), word.lastIndexOf(other, i % 9 - 1),
+                        bit(word.regionMatches(i % 4 - 1, other, i % 3, i % 5 - 1)),
                         bit(word.contains(other)), bit(word == other));
             };
         });
@@ -118,9 +111,37 @@ class StringTest {
             long[] answers = in.longs(N);
             return i -> {
                 TimeUnit unit = units[i % units.length];
-                out[i] = unit.name();
+                out[i] = i % 2 == 0 ? unit.name() : unit.toString();
                 answers[i] = digest(unit.name().length(), unit.ordinal(), unit.compareTo(TimeUnit.SECONDS),
                         bit(unit.equals(TimeUnit.DAYS)));
+            };
+        });
+    }
+
+    /** The device has no tables for the rest of Unicode. */
+    @Test
+    void theClassesOfLatin1Characters() {
+        check(300, Deopts.where("call", i -> i > 255), in -> {
+            long[] out = in.longs(N);
+            return i -> {
+                char letter = (char) i;
+                out[i] = digest(bit(Character.isDigit(letter)), bit(Character.isUpperCase(letter)),
+                        bit(Character.isLowerCase(letter)), bit(Character.isLetter(letter)),
+                        bit(Character.isAlphabetic(letter)), bit(Character.isLetterOrDigit(letter)),
+                        bit(Character.isWhitespace(letter)), Character.toLowerCase(letter),
+                        Character.toUpperCase(letter), Character.digit(letter, 16), Character.digit(letter, i % 39));
+            };
+        });
+    }
+
+    @Test
+    void surrogates() {
+        check(in -> {
+            long[] out = in.longs(N);
+            return i -> {
+                char unit = (char) (0xD800 + 4 * i - 400 - i % 2);
+                out[i] = digest(bit(Character.isHighSurrogate(unit)), bit(Character.isLowSurrogate(unit)),
+                        Character.toCodePoint(unit, (char) (0xDC00 + i)));
             };
         });
     }

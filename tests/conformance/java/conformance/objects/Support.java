@@ -40,6 +40,19 @@ final class Support {
         return array;
     }
 
+    /** One number that depends on each answer and on its position. */
+    static long digest(int... answers) {
+        long digest = 0;
+        for (int answer : answers) {
+            digest = digest * 1_000_003 + answer;
+        }
+        return digest;
+    }
+
+    static int bit(boolean answer) {
+        return answer ? 1 : 0;
+    }
+
     /** Some items leave the device, and these are all the reasons. */
     static Consumer<Report> someLeave(String... reasons) {
         return report -> assertEquals(Set.of(reasons),

@@ -3,25 +3,20 @@ package conformance.objects;
 import static conformance.harness.Conformance.N;
 import static conformance.harness.Deopts.NONE;
 import static conformance.harness.Scenario.check;
-import static conformance.objects.Support.EVERY_SEVENTH;
 import static conformance.objects.Support.each;
-import static conformance.objects.Support.leaveIf;
 
 import conformance.harness.Deopts;
-import java.util.ArrayList;
+import conformance.harness.Inputs;
 import java.util.Arrays;
-import java.util.Collections;
-import java.util.LinkedList;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Lists, and the JDK's functions on arrays. */
-class ContainerTest {
+/** The JDK's functions on arrays. */
+class ArrayFunctionTest {
     private static final int FEW = 203;
 
     private static class Body {
-        double mass;
+        final double mass;
 
         Body(double mass) {
             this.mass = mass;
@@ -34,127 +29,81 @@ class ContainerTest {
         }
     }
 
-    private static final class Backwards extends ArrayList<Body> {
-        private static final long serialVersionUID = 1;
+    private static Object[] arraysOfEveryType(Inputs in) {
+        return IntStream.range(0, 9 * 25).mapToObj(i -> switch (i % 9) {
+            case 0 -> in.booleans(9);
+            case 1 -> in.bytes(9);
+            case 2 -> in.chars(9);
+            case 3 -> in.shorts(9);
+            case 4 -> in.ints(9);
+            case 5 -> in.longs(9);
+            case 6 -> in.floats(9);
+            case 7 -> in.doubles(9);
+            default -> IntStream.range(0, 9).mapToObj(Body::new).toArray(Body[]::new);
+        }).toArray();
+    }
 
-        @Override
-        public Body get(int index) {
-            return super.get(size() - 1 - index);
+    /** Returns a clone if a copy of that length equals the array, and otherwise a part of it. */
+    private static Object compareWithCopy(Object any, int length) {
+        if (any instanceof boolean[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof byte[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof char[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof short[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof int[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof long[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof float[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof double[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
+        } else if (any instanceof Object[] array) {
+            return Arrays.equals(array, Arrays.copyOf(array, length))
+                    ? array.clone() : Arrays.copyOfRange(array, 3, 10);
         }
-    }
-
-    private static List<Body> bodies(int count) {
-        return new ArrayList<>(IntStream.range(0, count).mapToObj(Body::new).toList());
-    }
-
-    /** Lists of every class that the device knows, with up to four elements. */
-    private static List<List<Body>> lists() {
-        return IntStream.range(0, N).mapToObj(i -> i % 2 == 0 ? bodies(i % 5) : List.copyOf(bodies(i % 5))).toList();
+        return null;
     }
 
     @Test
-    void gettingAndSettingInAnArrayList() {
+    void copiesOfEveryTypeAreCompared() {
+        check(9 * 25, NONE, in -> {
+            Object[] arrays = arraysOfEveryType(in);
+            Object[] out = new Object[arrays.length];
+            return i -> out[i] = compareWithCopy(arrays[i], 8 + i / 9 % 3);
+        });
+    }
+
+    @Test
+    void floatingPointArraysAreComparedByTheirBits() {
         check(in -> {
-            List<Body> bodies = bodies(N);
-            ArrayList<Integer> counts = new ArrayList<>(Collections.nCopies(N, 100));
-            Body[] replaced = new Body[N];
+            double[] values = {0.0, -0.0, Double.NaN, Double.longBitsToDouble(-1), 1};
+            int[] out = in.ints(N);
             return i -> {
-                bodies.get(i).mass += bodies.size();
-                replaced[i] = i % 3 == 0 ? bodies.set(i, i % 2 == 0 ? new Star() : null) : null;
-                counts.set(i, counts.get(i) + i % 50);
+                double left = values[i % 5];
+                double right = values[i / 5 % 5];
+                float[] narrow = i < 500 ? new float[] {(float) right} : null;
+                out[i] = (Arrays.equals(new double[] {left}, new double[] {right}) ? 1 : 0)
+                        + (Arrays.equals(new float[] {(float) left}, narrow) ? 2 : 0);
             };
-        });
-    }
-
-    @Test
-    void loopsOverListsOfEveryKnownClass() {
-        check(in -> {
-            List<List<Body>> lists = lists();
-            List<Body> shared = List.of(new Star(), new Body(2), new Body(3));
-            double[] out = in.doubles(N);
-            return i -> {
-                List<Body> own = lists.get(i);
-                out[i] = own.isEmpty() ? -1 : own.get(own.size() - 1).mass;
-                for (Body body : own) {
-                    for (Body other : shared) {
-                        body.mass += other.mass / (i + 1);
-                    }
-                }
-            };
-        });
-    }
-
-    @Test
-    void aDeoptInTheMiddleOfALoopOverAList() {
-        check(Deopts.where("call", i -> i % 3 < i % 5), in -> {
-            List<List<Body>> lists = lists();
-            return i -> {
-                int position = 0;
-                for (Body body : lists.get(i)) {
-                    body.mass += 10;
-                    leaveIf(position++ == i % 3);
-                }
-            };
-        });
-    }
-
-    @Test
-    void aListThatGrowsOnTheJvmKeepsWhatTheDeviceSet() {
-        check(EVERY_SEVENTH, in -> {
-            List<List<Body>> lists = IntStream.range(0, N).mapToObj(i -> bodies(2)).toList();
-            return i -> {
-                lists.get(i).set(1, new Star());
-                if (i % 7 == 3) {
-                    lists.get(i).add(0, lists.get(i).get(1));
-                }
-            };
-        });
-    }
-
-    @Test
-    void badIndexesAndImmutableLists() {
-        check(FEW, Deopts.where("call", i -> i % 20 < 3), in -> {
-            List<Body> roomy = new ArrayList<>(100);
-            roomy.add(new Star());
-            List<Body> fixed = List.of(new Star());
-            int[] visits = in.ints(N);
-            return i -> {
-                visits[i]++;
-                switch (i % 20) {
-                    case 0 -> roomy.get(1);
-                    case 1 -> roomy.set(-1, null);
-                    case 2 -> fixed.set(0, null);
-                    default -> visits[i] += roomy.get(0) == fixed.get(0) ? 1 : 2;
-                }
-            };
-        });
-    }
-
-    @Test
-    void otherListsAreLeftToTheJvm() {
-        check(FEW, Deopts.where("call", i -> i % 3 != 0), in -> {
-            Backwards backwards = new Backwards();
-            backwards.addAll(bodies(4));
-            List<List<Body>> lists = List.of(bodies(4), backwards, new LinkedList<>(bodies(4)));
-            double[] out = in.doubles(N);
-            return i -> out[i] = lists.get(i % 3).get(i % 4).mass;
         });
     }
 
     @Test
     void overlappingCopiesOfEveryType() {
         check(9 * 25, NONE, in -> {
-            Object[] arrays = each(Object[]::new, i -> switch (i % 9) {
-                case 0 -> in.booleans(9);
-                case 1 -> in.bytes(9);
-                case 2 -> in.chars(9);
-                case 3 -> in.shorts(9);
-                case 4 -> in.ints(9);
-                case 5 -> in.longs(9);
-                case 6 -> in.floats(9);
-                case 7 -> in.doubles(9);
-                default -> bodies(9).toArray(new Body[0]);
-            });
+            Object[] arrays = arraysOfEveryType(in);
             return i -> System.arraycopy(arrays[i], i / 9 % 5, arrays[i], i / 45, i % 6);
         });
     }
@@ -237,7 +186,8 @@ class ContainerTest {
             int[] answers = in.ints(N);
             return i -> {
                 long[] longer = Arrays.copyOf(rows[i], i % 7);
-                answers[i] = (Arrays.equals(longer, rows[i]) ? 1 : 0) + 2 * Arrays.hashCode(longer);
+                answers[i] = (Arrays.equals(longer, rows[i]) ? 1 : 0) + (Arrays.equals(stars, stars.clone()) ? 2 : 0)
+                        + (Arrays.equals(stars, new Object[i % 4]) ? 4 : 0);
                 out[i] = switch (i % 4) {
                     case 0 -> longer;
                     case 1 -> Arrays.copyOfRange(rows[i], i % 6 / 2, 5);
