@@ -2,6 +2,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Times gpujit beside a parallel stream, on the workloads that are named, or else on all. */
 public final class Bench {
@@ -10,18 +11,23 @@ public final class Bench {
 
     /** Exits with 1 if a workload fails or gives a wrong result, and with 2 for an unknown name. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        List<String> names = arguments.length == 0 ? List.copyOf(Workload.ALL.keySet()) : List.of(arguments);
-        for (String name : names) {
-            if (!Workload.ALL.containsKey(name)) {
-                System.err.println("There is no workload " + name + ". Choose from " + Workload.ALL.keySet());
+        List<String> names = Stream.concat(Workload.ALL.keySet().stream(), Stream.of(Transfer.NAME)).toList();
+        for (String name : arguments) {
+            if (!names.contains(name)) {
+                System.err.println("There is no workload " + name + ". Choose from " + names);
                 System.exit(2);
             }
         }
+        if (arguments.length > 0) {
+            names = names.stream().filter(List.of(arguments)::contains).toList();
+        }
 
         System.out.printf("Java %s on %d cores. Times are medians, with the interquartile range in brackets.%n"
-                + "Ratios are speeds over the parallel stream's. Each result is checked bit for bit.%n%n",
+                + "Ratios are speeds over the parallel stream's. Each result is checked against the JVM's.%n",
                 Runtime.version(), Runtime.getRuntime().availableProcessors());
-        Trial.printHeading();
+        if (Workload.ALL.containsKey(names.get(0))) {
+            Trial.printHeading();
+        }
         List<String> failed = new ArrayList<>();
         for (String name : names) {
             if (!runInOwnJvm(name)) {
@@ -37,7 +43,8 @@ public final class Bench {
     /** Workloads that shared a JVM would share the stream's call site, which slows it down. */
     private static boolean runInOwnJvm(String name) throws IOException, InterruptedException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), Trial.class.getName(), name)
+        Class<?> program = name.equals(Transfer.NAME) ? Transfer.class : Trial.class;
+        return new ProcessBuilder(java, "-cp", System.getProperty("java.class.path"), program.getName(), name)
                 .inheritIO().start().waitFor() == 0;
     }
 }

@@ -4,6 +4,7 @@ import java.util.Arrays;
 record Timing(double median, double spread) {
     private static final int WARM_UP_RUNS = 3;
     private static final int TIMED_RUNS = 9;
+    static final int RUNS = WARM_UP_RUNS + TIMED_RUNS;
 
     static Timing of(Runnable work) {
         for (int run = 0; run < WARM_UP_RUNS; run++) {

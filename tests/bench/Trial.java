@@ -30,7 +30,7 @@ public final class Trial {
     }
 
     static void printHeading() {
-        System.out.printf(NAME + TIME + TIME + RATIO + TIME + RATIO + SHARE, "workload", "parallel stream",
+        System.out.printf("%n" + NAME + TIME + TIME + RATIO + TIME + RATIO + SHARE, "workload", "parallel stream",
                 "gpujit, copies", "ratio", "gpujit, kept", "ratio", "finished on device");
     }
 
@@ -74,11 +74,20 @@ public final class Trial {
         }).toList();
     }
 
-    /** Arrays of floating-point numbers are compared by their bits, with any NaN equal to any other. */
     private void check(List<Object> expected, String how) {
-        if (!Objects.deepEquals(expected.toArray(), takeOutputs().toArray())) {
+        List<Object> actual = takeOutputs();
+        if (!IntStream.range(0, expected.size()).allMatch(output -> agree(expected.get(output), actual.get(output)))) {
             throw new AssertionError(name + " " + how + " differs from the JVM's result");
         }
+    }
+
+    /** With no tolerance, floating-point numbers are compared by their bits, with any NaN equal to any other. */
+    private boolean agree(Object expected, Object actual) {
+        if (workload.tolerance() > 0 && expected instanceof double[] wanted && actual instanceof double[] found) {
+            return IntStream.range(0, wanted.length)
+                    .allMatch(i -> Math.abs(wanted[i] - found[i]) <= workload.tolerance());
+        }
+        return Objects.deepEquals(expected, actual);
     }
 
     /** Time that the JVM spent is not the device's speed, so it gets no ratio. */
@@ -88,7 +97,7 @@ public final class Trial {
         print(RATIO, onDevice ? String.format("%.1fx", stream.median() / timing.median()) : "JVM");
     }
 
-    private static String share(Report report) {
+    static String share(Report report) {
         if (report.fallbackReason() != null) {
             return "none: " + report.fallbackReason();
         }

@@ -1,12 +1,17 @@
 import gpujit.Kernel;
+import gpujit.Kernel2D;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 
-/** One of the {@link Kernels} with its data. Running it twice gives the same outputs. */
-record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs) {
+/**
+ * A kernel with its data. Running it twice gives the same outputs.
+ *
+ * @param tolerance how far an output may be from the JVM's, which is zero but for kernels with inexact functions
+ */
+record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs, double tolerance) {
     /** How to make each workload, by name. */
     static final Map<String, Function<Random, Workload>> ALL = new LinkedHashMap<>();
 
@@ -19,6 +24,11 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         ALL.put("blur", Workload::blur);
         ALL.put("montecarlo", Workload::monteCarlo);
         ALL.put("spmv", Workload::spmv);
+        ALL.put("raytracer", Workload::rayTracer);
+    }
+
+    Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs) {
+        this(items, kernel, inputs, outputs, 0);
     }
 
     private static Workload saxpy(Random random) {
@@ -50,8 +60,9 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         double[] strike = random.doubles(options, 1, 100).toArray();
         double[] years = random.doubles(options, 0.25, 10).toArray();
         double[] call = new double[options];
+        // A price is the difference of two terms below 100, each of which exp and log may move by a few ulps.
         return new Workload(options, i -> Kernels.blackScholes(spot, strike, years, call, i),
-                List.of(spot, strike, years), List.of(call));
+                List.of(spot, strike, years), List.of(call), 1e-12);
     }
 
     private static Workload matmul(Random random) {
@@ -88,6 +99,14 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         float[] product = new float[rows];
         return new Workload(rows, i -> Kernels.spmv(starts, columns, values, dense, product, i),
                 List.of(starts, columns, values, dense), List.of(product));
+    }
+
+    private static Workload rayTracer(Random random) {
+        int width = 640;
+        int height = 360;
+        int[] pixels = new int[width * height];
+        Kernel2D painter = RayTracer.painter(width, height, pixels);
+        return new Workload(pixels.length, i -> painter.run(i % width, i / width), List.of(), List.of(pixels));
     }
 
     private static float[] floats(Random random, int count) {

@@ -196,8 +196,10 @@ public final class RayTracer {
                 float incidence = normal.dot(light.direction());
                 if (incidence > 0 && nearestHit(new Ray(point, light.direction())) == null) {
                     diffuse = diffuse.plus(light.colour().times(incidence));
-                    float alignment = Math.max(0, mirrored.dot(light.direction()));
-                    highlights = highlights.plus(light.colour().times(alignment < 0.9f ? 0 : 2 * power(alignment, 200)));
+                    float alignment = mirrored.dot(light.direction());
+                    if (alignment > 0.9f) {
+                        highlights = highlights.plus(light.colour().times(2 * power(alignment, 200)));
+                    }
                 }
             }
             return material.colourAt(point).times(diffuse).plus(highlights);
