@@ -26,7 +26,8 @@
                         <sourceDirectory>${repository.root}/compiler</sourceDirectory>
                         <sourceDirectory>${repository.root}/tests</sourceDirectory>
                     </sourceDirectories>
-                    <excludes>**/target/**</excludes>
+                    <!-- This Checkstyle cannot parse statements before super(). -->
+                    <excludes>**/target/**,**/PrologueTest.java</excludes>
                 </configuration>
                 <dependencies>
                     <dependency>

@@ -13,6 +13,7 @@
         <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
         <maven.compiler.release>17</maven.compiler.release>
         <asm.version>9.9.1</asm.version>
+        <junit.release>14.5</junit.release>
         <!-- Override this to run two builds of one checkout at once. -->
         <gpujit.target>${project.basedir}/target</gpujit.target>
     </properties>
@@ -36,7 +37,7 @@
         <dependency>
             <groupId>org.junit.jupiter</groupId>
             <artifactId>junit-jupiter</artifactId>
-            <version>5.14.5</version>
+            <version>5.${junit.release}</version>
             <scope>test</scope>
         </dependency>
     </dependencies>
@@ -56,6 +57,26 @@
             <plugin>
                 <artifactId>maven-install-plugin</artifactId>
                 <version>3.1.4</version>
+            </plugin>
+            <plugin>
+                <!-- `mvn dependency:copy` fetches what tests/conformance/jdks.sh needs to run without Maven. -->
+                <artifactId>maven-dependency-plugin</artifactId>
+                <version>3.8.1</version>
+                <configuration>
+                    <artifactItems>
+                        <artifactItem>
+                            <groupId>org.junit.platform</groupId>
+                            <artifactId>junit-platform-console-standalone</artifactId>
+                            <version>1.${junit.release}</version>
+                        </artifactItem>
+                        <artifactItem>
+                            <groupId>org.ow2.asm</groupId>
+                            <artifactId>asm</artifactId>
+                        </artifactItem>
+                    </artifactItems>
+                    <stripVersion>true</stripVersion>
+                    <overWriteReleases>true</overWriteReleases>
+                </configuration>
             </plugin>
             <plugin>
                 <artifactId>maven-compiler-plugin</artifactId>
@@ -96,8 +117,9 @@
                 <artifactId>maven-surefire-plugin</artifactId>
                 <version>3.5.4</version>
                 <configuration>
-                    <!-- Tests compare messages with the JVM's, which HotSpot drops from hot exceptions. -->
-                    <argLine>-XX:-OmitStackTraceInFastThrow</argLine>
+                    <!-- Tests compare messages with the JVM's, which HotSpot drops from hot exceptions.
+                         One has an array above 2 GiB, which a small machine's default heap cannot hold. -->
+                    <argLine>-XX:-OmitStackTraceInFastThrow -Xmx6g</argLine>
                     <environmentVariables>
                         <GPUJIT_CHECK>1</GPUJIT_CHECK>
                         <PATH>${env.PATH}:${project.basedir}/../../build/bin</PATH>
