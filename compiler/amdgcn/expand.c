@@ -184,7 +184,7 @@ static gcn_instruction translate(const expander *self, const machine_instruction
 
 /* The new value and then the expected one, in consecutive registers. */
 static gcn_operand comparison_data(expander *self, const machine_instruction *atomic) {
-    unsigned width = operand_of(self, atomic->result).count;
+    unsigned width = width_of(value_of(self->function, atomic->result)->bank);
     restore_exec(self);
     for (unsigned i = 0; i < 2; i++) {
         load(self, registers(REGISTER_V0 + VGPR_SCRATCH + i * width, width), atomic->uses[1 + i]);
