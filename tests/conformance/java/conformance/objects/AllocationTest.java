@@ -324,7 +324,7 @@ class AllocationTest {
             Kernel kernel = i -> {
                 visits[i]++;
                 out[i] = new Blank();
-                out[i].reference = new long[i % 16 == 0 ? 40_000 : 1];
+                out[i].reference = new long[i % 16 == 0 ? 20_000 : 1];
                 sums[i] += ((long[]) out[i].reference).length;
                 // Only the small ones are left to compare.
                 out[i].reference = i % 16 == 0 ? null : out[i].reference;

@@ -21,9 +21,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Items that leave the device with objects in hand. */
 class FailureTest {
-    /** Why an item leaves at {@code throw new}. */
-    private static final String NEW_EXCEPTION = "throw";
-
     private abstract static class Sampler {
         private final float[] samples;
 
@@ -135,7 +132,7 @@ class FailureTest {
             case 3 -> "cast_check";
             case 5 -> "store_check";
             case 7 -> "negative_size";
-            case 9 -> NEW_EXCEPTION;
+            case 9 -> "throw";
             default -> null;
         };
     }
@@ -263,7 +260,7 @@ class FailureTest {
 
     @Test
     void insideARecordsConstructor() {
-        check(Deopts.where(NEW_EXCEPTION, i -> i % 100 == 0), in -> {
+        check(Deopts.where("throw", i -> i % 100 == 0), in -> {
             int[] out = in.ints(N);
             return i -> {
                 Ratio ratio = new Ratio(out[i]++, i % 100);
@@ -287,7 +284,7 @@ class FailureTest {
     @Test
     void assertions() {
         assertTrue(FailureTest.class.desiredAssertionStatus(), "The suite runs with -ea");
-        check(Deopts.where(NEW_EXCEPTION, i -> i % 400 == 7), in -> {
+        check(Deopts.where("throw", i -> i % 400 == 7), in -> {
             int[] visits = in.ints(N);
             return i -> {
                 assert ++visits[i] != visits[i] + 1;

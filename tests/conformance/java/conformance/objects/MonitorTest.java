@@ -93,15 +93,16 @@ class MonitorTest {
     }
 
     @Test
-    void anArrayAPlainObjectAndAClassAsMonitors() {
+    void anArrayOfObjectsAPlainObjectAndAClassAsMonitors() {
         checkCalls((in, calls) -> {
             Account.audits = 0;
             calls.watchStatics(Account.class);
             long[] total = in.longs(1);
             int[] counts = in.ints(3);
+            Object[] guard = new Object[0];
             Object lock = new Object();
             calls.forEach(203, i -> {
-                synchronized (total) {
+                synchronized (guard) {
                     total[0] += i;
                 }
                 synchronized (lock) {
@@ -115,6 +116,23 @@ class MonitorTest {
                     }
                 }
             });
+        });
+    }
+
+    /** Such an array may be kept, and an abandoned monitor would then outlive the call. */
+    @Test
+    void anArrayOfPrimitivesIsEnteredOnTheJvm() {
+        check(Deopts.where("monitor", i -> i % 5 == 0), in -> {
+            long[] total = in.longs(1);
+            int[] visits = in.ints(N);
+            return i -> {
+                visits[i]++;
+                if (i % 5 == 0) {
+                    synchronized (total) {
+                        total[0] += visits[i];
+                    }
+                }
+            };
         });
     }
 
@@ -242,8 +260,9 @@ class MonitorTest {
     void anExceptionReleasesTheMonitor() {
         checkCalls((in, calls) -> {
             long[] totals = in.longs(2);
+            Object lock = new Object();
             calls.forEach(203, abandonedBy(20, "zero_divisor", 1), i -> {
-                synchronized (totals) {
+                synchronized (lock) {
                     totals[0]++;
                     totals[1] += 1000 / (i - 20);
                 }

@@ -4,13 +4,12 @@ import static conformance.harness.Conformance.connection;
 import static conformance.harness.Deopts.FAILURES;
 import static conformance.harness.Deopts.NONE;
 import static conformance.harness.Scenario.check;
-import static conformance.harness.Scenario.checkCalls;
 import static conformance.objects.Support.EVERY_SEVENTH;
 import static conformance.objects.Support.each;
 import static conformance.objects.Support.leaveIf;
-import static conformance.objects.Support.someLeave;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import conformance.harness.Deopts;
@@ -355,15 +354,20 @@ class RecursionTest {
         });
     }
 
+    /** The JVM's own stack might not hold all of this recursion, so the results are checked against a formula. */
     @Test
     void aStackThatOverflowsIsLargerInTheNextCall() {
-        checkCalls((in, calls) -> {
-            int[] visits = in.ints(20);
-            long[] out = in.longs(20);
-            Kernel kernel = i -> out[i] += sumTo(i % 10 == 3 ? 1500 : i, visits, i);
-            calls.forEach(20, someLeave("stack_overflow"), kernel);
-            calls.forEach(20, kernel);
-        });
+        Gpu gpu = connection(Mode.PLAIN);
+        int[] depths = IntStream.range(0, 20).map(i -> i == 13 ? 9000 : i).toArray();
+        for (List<String> expected : List.of(List.of("13 stack_overflow"), List.<String>of())) {
+            int[] visits = new int[20];
+            long[] out = new long[20];
+            assertEquals(expected, departures(gpu.forEach(20, i -> out[i] += sumTo(depths[i], visits, i))));
+            for (int i = 0; i < 20; i++) {
+                assertEquals(depths[i] + 1, visits[i]);
+                assertEquals((long) i * depths[i] * (depths[i] + 1) / 2, out[i]);
+            }
+        }
     }
 
     @Test
@@ -389,8 +393,12 @@ class RecursionTest {
         assertThrows(StackOverflowError.class,
                 () -> gpu.forEach(20, i -> out[i] = ++out[i] + (i == 11 ? endless(0) : 5)));
         assertArrayEquals(IntStream.range(0, 20).map(i -> i == 11 ? 1 : 6).toArray(), out);
-        assertEquals(List.of("11 stack_overflow"),
-                gpu.lastReport().deopts().stream().map(deopt -> deopt.workItem() + " " + deopt.reason()).toList());
+        assertEquals(List.of("11 stack_overflow"), departures(gpu.lastReport()));
+    }
+
+    private static List<String> departures(Report report) {
+        assertNull(report.fallbackReason());
+        return report.deopts().stream().map(deopt -> deopt.workItem() + " " + deopt.reason()).toList();
     }
 
     private static Kernel descending(long[] trail, Pair[] out, boolean leave) {
