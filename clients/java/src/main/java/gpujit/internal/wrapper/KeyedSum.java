@@ -22,6 +22,7 @@ import java.util.function.Function;
  *
  * <p>A <em>cell</em> is one column of one key. Values travel as the bits of a {@code long}, as in {@link Reduction}.
  */
+@SuppressWarnings("serial") // The lambdas read private constants, which are no secret.
 public final class KeyedSum {
     private static final int SHORTEST_RUN = 1024;
 

@@ -18,6 +18,7 @@ import gpujit.internal.passes.UserFunction;
  * <p>Terms are taken in batches that are whole subtrees, so the size of a batch has no bearing on the result. Values
  * of every type travel as the bits of a {@code long}; the compiler inlines the conversions away.
  */
+@SuppressWarnings("serial") // The lambdas read private constants, which are no secret.
 public final class Reduction {
     private static final int RUN = 256;
 
