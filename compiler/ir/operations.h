@@ -44,7 +44,7 @@ typedef enum operation_flag {
 #define IR_OPERATIONS(X)                                                                           \
     X(CONSTANT, "constant", "T:", IS_LEAF)                                                         \
     X(UNDEFINED, "undefined", "T:", IS_LEAF) /* of type void: a dead word in a frame */            \
-    X(ARGUMENT, "argument", "T:", IS_LEAF)                                                         \
+    X(ARGUMENT, "argument", "T:", IS_LEAF | IS_NUMBERED)                                           \
     X(ITEM_X, "item_x", "i:", IS_LEAF)                                                             \
     X(ITEM_Y, "item_y", "i:", IS_LEAF)                                                             \
     X(GROUP_X, "group_x", "i:", IS_LEAF) /* the x of the group's first work item */                \
@@ -156,6 +156,9 @@ typedef enum access_flag {
         1 << 3, /* other work items or the JVM may reach it, so it cannot be on the stack */
     ALLOCATION_IS_PLACED = 1 << 4, /* it has been moved to where the object escapes */
 } access_flag;
+
+/* Their names in the IR's text, from the lowest bit up. */
+#define ACCESS_FLAG_NAMES "volatile", "private", "new", "shared", "placed"
 
 typedef struct type_info {
     const char *name;

@@ -1,5 +1,6 @@
 /* A recursive-descent reader for the IR's text. After an error every token is the end of the text,
  * so the parser winds down without further checks. */
+#include "compiler/ir/objects.h"
 #include "compiler/ir/text.h"
 
 #include <ctype.h>
@@ -214,17 +215,56 @@ static ir_node *read_operand(parser *self) {
         if ((info->flags & IS_LEAF) && info->signature[0] == 'i' && accept(self, info->name)) {
             return ir_leaf(function, leaf, TYPE_I32, 0);
         }
+        if ((info->flags & IS_LEAF) && info->signature[0] == 'r' && at_numbered(self, info->name)) {
+            return ir_leaf(function, leaf, TYPE_REF, read_numbered(self, info->name, MAX_NUMBER));
+        }
     }
     return read_typed_leaf(self);
 }
 
-static uint32_t read_words(parser *self, ir_node *node, const char *closing) {
+/* Up to a bar or a closing bracket. */
+static uint32_t read_words(parser *self, ir_node *node) {
     uint32_t count = 0;
-    for (; !self->failed && !accept(self, closing); count++) {
+    for (; !self->failed && *self->token != '|' && *self->token != ']'; count++) {
         ir_add_input(self->function, node, read_operand(self));
         accept(self, ",");
     }
     return count;
+}
+
+static uint32_t read_bracketed_words(parser *self, ir_node *node) {
+    expect(self, "[");
+    uint32_t count = read_words(self, node);
+    expect(self, "]");
+    return count;
+}
+
+static id_vector read_subjects(parser *self, uint32_t limit) {
+    id_vector numbers = {0};
+    while (at_numbered(self, "#")) {
+        vector_push(self->function->memory, &numbers, read_numbered(self, "#", limit));
+    }
+    return numbers;
+}
+
+static void read_after_frames(parser *self, ir_node *node, ir_site *site) {
+    const object_model *model = self->function->objects;
+    if (accept(self, "result")) {
+        site->result_type = *self->token;
+        advance(self);
+        read_bracketed_words(self, node);
+    }
+    VECTOR(virtual_object) objects = {0};
+    while (accept(self, "object")) {
+        virtual_object object = {.classes = read_subjects(self, model->classes.count)};
+        object.fields =
+            accept(self, "fields") ? read_subjects(self, model->fields.count).items : NULL;
+        object.value_count = read_bracketed_words(self, node) - OBJECT_VALUES;
+        vector_push(self->function->memory, &objects, object);
+    }
+    site->objects = objects.items;
+    site->object_count = objects.count;
+    site->has_stack = accept(self, "stack") && read_bracketed_words(self, node);
 }
 
 static void read_site(parser *self, ir_node *node) {
@@ -249,12 +289,17 @@ static void read_site(parser *self, ir_node *node) {
         position->line = (uint32_t)read_integer(self, 0, TYPE_I32);
         site->position = position;
         if (accept(self, "[")) {
-            uint32_t locals = read_words(self, node, "|");
-            vector_push(memory, &frames, (frame_size){locals, read_words(self, node, "]"), 0});
+            frame_size size = {.locals = read_words(self, node)};
+            expect(self, "|");
+            size.stack = read_words(self, node);
+            size.monitors = accept(self, "|") ? read_words(self, node) : 0;
+            expect(self, "]");
+            vector_push(memory, &frames, size);
         }
     } while (accept(self, "at"));
     site->frames = frames.items;
     site->frame_count = frames.count;
+    read_after_frames(self, node, site);
     node->site = site;
 }
 
@@ -297,8 +342,10 @@ static void read_attributes(parser *self, ir_node *node) {
     } else if (node_has(node, IS_NUMBERED)) {
         node->immediate = read_integer(self, 0, TYPE_I64);
     }
-    node->access |= accept(self, "volatile") ? ACCESS_IS_VOLATILE : 0;
-    node->access |= accept(self, "private") ? ACCESS_IS_PRIVATE : 0;
+    static const char *const flags[] = {ACCESS_FLAG_NAMES};
+    for (size_t bit = 0; bit < COUNT_OF(flags); bit++) {
+        node->access |= accept(self, flags[bit]) << bit;
+    }
     if (at_numbered(self, "#")) {
         node->subject = read_numbered(self, "#", MAX_SUBJECT);
     }
@@ -351,12 +398,44 @@ static void read_block_body(parser *self) {
     }
 }
 
+static uint32_t read_argument_class(parser *self) {
+    return at_numbered(self, "#") ? read_numbered(self, "#", MAX_SUBJECT) : read_array_class(self);
+}
+
+static void expect_subject(parser *self, uint32_t number) {
+    expect(self, arena_format(self->function->memory, "#%u", number));
+}
+
+static void read_declarations(parser *self) {
+    ir_function *function = self->function;
+    object_model *model = function->objects;
+    for (; accept(self, "class"); end_line(self)) {
+        expect_subject(self, model->classes.count);
+        const char *name = read_string(self);
+        uint32_t super =
+            accept(self, "extends") ? read_numbered(self, "#", model->classes.count) : 0;
+        uint32_t number = add_class(model, name, *name == '[' ? FORM_ARRAY : FORM_OBJECT, super);
+        class_at(model, number)->is_instantiated = true;
+    }
+    for (; accept(self, "field"); end_line(self)) {
+        expect_subject(self, model->fields.count);
+        expect(self, "of");
+        uint32_t owner = read_numbered(self, "#", model->classes.count);
+        field_name name = {class_at(model, owner)->name, read_string(self), self->token};
+        read_array_class(self);
+        add_field(model, owner, name);
+    }
+    for (; accept(self, "variable"); end_line(self)) {
+        vector_push(function->memory, &function->variables, read_type(self));
+    }
+}
+
 static void read_header(parser *self) {
     expect(self, "arguments");
     for (bool more = !at_line_end(self); more; more = accept(self, ",")) {
         ir_argument argument = {read_type(self), HEAP_NULL};
         if (argument.type == TYPE_REF) {
-            argument.class_id = accept(self, ":") ? read_array_class(self) : HEAP_REFERENCE;
+            argument.class_id = accept(self, ":") ? read_argument_class(self) : HEAP_REFERENCE;
         }
         vector_push(self->function->memory, &self->function->arguments, argument);
     }
@@ -375,6 +454,7 @@ ir_function *ir_parse(arena *memory, const char *source, compile_error *error) {
     parser self = {ir_function_make(memory), error, source, .token = "\n"};
     end_line(&self);
     read_header(&self);
+    read_declarations(&self);
     do {
         read_block_body(&self);
     } while (*self.token);

@@ -1,3 +1,4 @@
+#include "compiler/ir/objects.h"
 #include "compiler/ir/text.h"
 
 #include <inttypes.h>
@@ -35,7 +36,7 @@ void print_operand(const ir_printer *printer, const ir_node *node) {
         text_append(printer->out, "v%u", printer->numbers[node->id]);
     } else if (is_constant(node)) {
         print_constant(printer->out, node);
-    } else if (node->operation == IR_ARGUMENT) {
+    } else if (node_has(node, IS_NUMBERED)) {
         text_append(printer->out, "%s%" PRId64, name, node->immediate);
     } else if (node->type == TYPE_VOID) {
         text_append(printer->out, "_");
@@ -65,8 +66,12 @@ static void print_attributes(text *out, const ir_node *node) {
     } else if (node_has(node, IS_NUMBERED)) {
         text_append(out, " %" PRId64, node->immediate);
     }
-    text_append(out, "%s%s", node->access & ACCESS_IS_VOLATILE ? " volatile" : "",
-                node->access & ACCESS_IS_PRIVATE ? " private" : "");
+    static const char *const flags[] = {ACCESS_FLAG_NAMES};
+    for (size_t bit = 0; bit < COUNT_OF(flags); bit++) {
+        if (node->access >> bit & 1) {
+            text_append(out, " %s", flags[bit]);
+        }
+    }
     if (node->subject) {
         text_append(out, " #%u", (unsigned)node->subject);
     }
@@ -109,17 +114,48 @@ static uint32_t print_frames(const ir_printer *printer, const ir_site *site,
         print_operands(printer, *words, size.locals);
         text_append(out, " |");
         print_operands(printer, *words + size.locals, size.stack);
+        text_append(out, size.monitors ? " |" : "");
+        print_operands(printer, *words + size.locals + size.stack, size.monitors);
         text_append(out, " ]");
-        *words += size.locals + size.stack;
+        *words += size.locals + size.stack + size.monitors;
     }
     return depth + 1;
+}
+
+static void print_words(const ir_printer *printer, ir_node *const **words, uint32_t count) {
+    text_append(printer->out, " [");
+    print_operands(printer, *words, count);
+    text_append(printer->out, " ]");
+    *words += count;
+}
+
+static void print_numbers(text *out, const char *title, const uint32_t *numbers, uint32_t count) {
+    text_append(out, "%s", numbers ? title : "");
+    for (uint32_t i = 0; numbers && i < count; i++) {
+        text_append(out, " #%u", numbers[i]);
+    }
 }
 
 static void print_site(const ir_printer *printer, const ir_node *node) {
     ir_node *const *words = node->inputs.items + 1;
     text_append(printer->out, ", %s ", deopt_reason_name(node->site->reason));
     text_append_quoted(printer->out, node->site->detail);
-    print_frames(printer, node->site, node->site->position, &words);
+    const ir_site *site = node->site;
+    print_frames(printer, site, site->position, &words);
+    if (site->result_type) {
+        text_append(printer->out, " result %c", site->result_type);
+        print_words(printer, &words, 1);
+    }
+    for (const virtual_object *object = site->objects;
+         object && object < site->objects + site->object_count; object++) {
+        print_numbers(printer->out, " object", object->classes.items, object->classes.count);
+        print_numbers(printer->out, " fields", object->fields, object->value_count);
+        print_words(printer, &words, OBJECT_VALUES + object->value_count);
+    }
+    if (site->has_stack) {
+        text_append(printer->out, " stack");
+        print_words(printer, &words, 2);
+    }
 }
 
 static void print_shape(text *out, const ir_node *node) {
@@ -135,7 +171,9 @@ static void print_header(text *out, const ir_function *function) {
     for (uint32_t i = 0; i < function->arguments.count; i++) {
         ir_argument argument = function->arguments.items[i];
         text_append(out, "%s %s", i ? "," : "", ir_types[argument.type].name);
-        if (argument.class_id != HEAP_NULL && argument.class_id < HEAP_REFERENCE) {
+        if (argument.class_id > HEAP_REFERENCE) {
+            text_append(out, ":#%u", argument.class_id);
+        } else if (argument.class_id != HEAP_NULL && argument.class_id < HEAP_REFERENCE) {
             text_append(out, ":%c", heap_element_letter(argument.class_id));
         }
     }
@@ -143,10 +181,30 @@ static void print_header(text *out, const ir_function *function) {
     text_append(out, function->lanes ? "\nlanes %u\n" : "\n", function->lanes);
 }
 
+static void print_declarations(text *out, const ir_function *function) {
+    const object_model *model = function->objects;
+    for (uint32_t number = HEAP_FIRST_OWN_CLASS; number < model->classes.count; number++) {
+        text_append(out, "class #%u ", number);
+        text_append_quoted(out, class_at(model, number)->name);
+        uint32_t super = class_at(model, number)->super;
+        text_append(out, super ? " extends #%u\n" : "\n", super);
+    }
+    for (uint32_t number = FIRST_OWN_FIELD; number < model->fields.count; number++) {
+        const ir_field *field = field_at(model, number);
+        text_append(out, "field #%u of #%u ", number, field->owner);
+        text_append_quoted(out, field->name.name);
+        text_append(out, " %c\n", heap_element_letter(field->kind));
+    }
+    for_each_value (type, &function->variables) {
+        text_append(out, "variable %s\n", ir_types[type].name);
+    }
+}
+
 const char *ir_print(const ir_function *function) {
     text out = {.memory = function->memory};
     ir_printer printer = ir_printer_make(function, &out);
     print_header(&out, function);
+    print_declarations(&out, function);
     for_each_value (block, &function->blocks) {
         text_append(&out, "b%u%s", block->index, block->cold ? " cold" : "");
         print_blocks(&out, &block->predecessors, " <-");

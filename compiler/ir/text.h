@@ -12,7 +12,17 @@
  * A bare number is an i32. A site lists its positions from the outermost call inward, each with
  * its bytecode index and line, and then, unless the work item starts again, [locals | stack].
  * An operation's name may be followed, in this order, by an element's letter or the operation's
- * number, `volatile`, `private`, and #subject: `load L volatile #2 v0, 1, true`, or `fence 3`.
+ * number, its access flags, and #subject: `load L volatile #6 v0, 1, true`, or `fence 3`.
+ *
+ * Classes, fields and variables are declared in that order, after the arguments:
+ *
+ *     class #12 "Point" extends #11
+ *     field #6 of #12 "x" F
+ *     variable i32
+ *
+ * A frame may end in `| monitors`. After the frames come, if the site has them, `result I [v0]`, an
+ * `object #12 fields #6 [identity, class, values]` for each virtualN, and `stack [v1, v2]`.
+ *
  * A line `allocates` may follow the arguments.
  * Comments run from a semicolon to the end of the line. */
 #pragma once
