@@ -11,6 +11,7 @@
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/text.h"
 #include "compiler/lower/lower.h"
+#include "compiler/lower/objects.h"
 #include "compiler/optimise/passes.h"
 #include "tests/unit/compiler/fixtures.h"
 
@@ -52,6 +53,10 @@ PASS(hoist_invariants)
 PASS(apply_ranges)
 PASS(unroll_loops)
 PASS(close_loops)
+PASS(replace_objects)
+PASS(replace_lone_objects)
+PASS(place_objects)
+PASS(lower_stack)
 PASS(speculate)
 PASS(analyse_divergence)
 
