@@ -1,5 +1,6 @@
 /* The IR's text, its verifier, and the form that analyse_control_flow promises. */
 #include "compiler/ir/clone.h"
+#include "compiler/ir/objects.h"
 #include "compiler/ir/text.h"
 #include "compiler/ir/verify.h"
 #include "tests/unit/compiler/fixtures.h"
@@ -46,6 +47,8 @@ Test(ir_text, keeps_every_operation) {
         const operation_info *info = &ir_operations[operation];
         if ((info->flags & IS_LEAF) && info->signature[0] == 'i') {
             text_append(&source, "    v%u = i32 add %s, i32:undefined\n", number++, info->name);
+        } else if ((info->flags & IS_LEAF) && info->signature[0] == 'r') {
+            text_append(&source, "    v%u = i32 address %s2\n", number++, info->name);
         } else if (!(info->flags & (IS_LEAF | IS_TERMINATOR)) && operation != IR_PHI) {
             append_operation(&source, info, &number);
         }
@@ -59,9 +62,13 @@ Test(ir_text, keeps_every_operation) {
                 "    v%u = i64 add v%u, i64:1\n"
                 "    jump b1\n"
                 "b3 cold <- b0:\n"
-                "    unreachable\n"
+                "    enter b5, b6\n"
                 "b4 <- b1:\n"
-                "    return\n",
+                "    return\n"
+                "b5 <- b3:\n"
+                "    unreachable\n"
+                "b6 <- b3:\n"
+                "    leave\n",
                 number, number + 1, number + 1, number);
     const ir_function *function = expect_round_trip(text_string(&source));
 
@@ -77,6 +84,24 @@ Test(ir_text, keeps_every_operation) {
     for (ir_operation operation = 0; operation < IR_OPERATION_COUNT; operation++) {
         cr_expect(seen[operation], "the text lacks %s", ir_operations[operation].name);
     }
+}
+
+Test(ir_text, keeps_classes_and_every_part_of_a_state) {
+    const ir_function *function = expect_round_trip(
+        "arguments ref:#12, i32\n"
+        "class #11 \"Base\"\n"
+        "class #12 \"Point\" extends #11\n"
+        "field #6 of #11 \"x\" J\n"
+        "variable f32\n"
+        "b0:\n"
+        "    guard false, monitor \"\" at \"K\" \"run\" \"()V\" 0 0 [ virtual0 | uninitialised4 | "
+        "argument0 ]"
+        " result I [ 3 ] object #11 #12 fields #6 [ ref:-2, 12, i64:5 ] stack [ argument1, 9 ]\n"
+        "    unreachable\n");
+    const ir_node *guard = function->blocks.items[0]->nodes.items[0];
+    cr_expect_eq(held_monitor_of(guard)->operation, IR_ARGUMENT);
+    cr_expect(class_has_field(function->objects, 12, 6));
+    assert_well_formed(function);
 }
 
 Test(ir_text, keeps_what_an_access_is_to) {

@@ -11,7 +11,10 @@ public abstract class Member {
     /** Finds a field by its name in the protocol. */
     public static Member find(String owner, String name, String descriptor, Namespace classes) throws Declined {
         if (owner.isEmpty()) {
-            String literal = name.intern();
+            Object literal = descriptor.equals("Ljava/lang/Class;") ? classes.resolve(name) : name.intern();
+            if (literal == null) {
+                throw new Declined(name.replace('/', '.') + " cannot be found by name");
+            }
             return Mirrors.reference(none -> literal);
         }
         Class<?> type = classes.resolve(owner);
