@@ -14,10 +14,7 @@
 
     <module name="TreeWalker">
         <!-- Names -->
-        <module name="ConstantName">
-            <!-- The device's class library has to spell NaN as the JDK does. -->
-            <property name="format" value="^([A-Z][A-Z0-9]*(_[A-Z0-9]+)*|NaN)$"/>
-        </module>
+        <module name="ConstantName"/>
         <module name="LambdaParameterName"/>
         <module name="LocalFinalVariableName"/>
         <module name="LocalVariableName"/>
@@ -30,6 +27,12 @@
         <module name="RecordComponentName"/>
         <module name="StaticVariableName"/>
         <module name="TypeName"/>
+        <!-- The device's class library has to spell these as the JDK does. -->
+        <module name="SuppressionXpathSingleFilter">
+            <property name="files" value="[\\/]compiler[\\/]library[\\/]"/>
+            <property name="checks" value="ConstantName|MethodName"/>
+            <property name="query" value="//IDENT[@text='NaN' or @text='IEEEremainder']"/>
+        </module>
 
         <!-- Imports. Static ones may use a star, for tables such as ASM's opcodes. -->
         <module name="AvoidStarImport">
