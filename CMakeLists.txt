@@ -20,6 +20,7 @@ include(CTest)
 
 add_subdirectory(compiler)
 add_subdirectory(protocol)
+add_subdirectory(config)
 add_subdirectory(hsa)
 add_subdirectory(daemon)
 add_subdirectory(clients/gpuctl)

@@ -1,5 +1,7 @@
 find_package(Threads REQUIRED)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET GLOBAL libsodium)
+pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp)
+pkg_check_modules(SYSTEMD REQUIRED IMPORTED_TARGET libsystemd)
 
 # The table of drivers stays out of the library, so that a test can build a daemon with its own.
 set(program_sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c ${CMAKE_CURRENT_SOURCE_DIR}/device/drivers.c)
@@ -7,8 +9,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${program_sources})
 
 add_library(gpujit_daemon STATIC ${sources})
-target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_hsa gpujit_protocol
-                      PkgConfig::SODIUM Threads::Threads m)
+target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_config gpujit_hsa gpujit_protocol
+                      PkgConfig::SECCOMP PkgConfig::SODIUM PkgConfig::SYSTEMD Threads::Threads m)
 
 add_executable(gpujitd ${program_sources})
 target_link_libraries(gpujitd PRIVATE gpujit_daemon)

@@ -6,30 +6,42 @@
 #pragma once
 
 #include "daemon/device/device.h"
+#include "daemon/ledger.h"
 #include "protocol/compile_options.h"
 
 /* What a worker is started with. */
 #define WORKER_OPTION "worker"
 enum {
     CHANNEL_DESCRIPTOR = 3,
-    COUNTERS_DESCRIPTOR = 4
+    LEDGER_DESCRIPTOR = 4,
+    ORDERS_DESCRIPTOR = 5
 };
+
+/* The channel would mix these up with its answers, so each is a byte in a pipe. */
+typedef enum worker_order {
+    ORDER_CANCEL,    /* the client's runs */
+    ORDER_LEAVE,     /* once the client is between calls */
+    ORDER_LEAVE_NOW, /* and cancel its runs to that end */
+} worker_order;
 
 /* A worker's exit status. */
 enum {
     WORKER_FINISHED = 0,
     WORKER_FAILED = 1,
-    WORKER_REFUSED_CLIENT = 3
+    WORKER_REFUSED_CLIENT = 3,
+    WORKER_LEFT_CLIENT = 4
 };
 
 enum {
-    SHARED_PATH_BYTES = 64
+    SHARED_PATH_BYTES = 64,
+    CANCEL_GRACE_MS = 3000 /* for work that is told to stop */
 };
 
 typedef enum channel_kind {
-    /* From the supervisor: one of these three, and after that only answers. */
+    /* From the supervisor: one of these four, and after that only answers. */
     CHANNEL_PROBE,     /* `number` is a driver's index; answered with `devices` */
     CHANNEL_SELF_TEST, /* `device`; answered */
+    CHANNEL_LIST,      /* `recipe`, and the ledger that has it; answered with `listings` */
     CHANNEL_SERVE,     /* `assignment`, and the client's socket */
     CHANNEL_ANSWER,
 
@@ -38,12 +50,27 @@ typedef enum channel_kind {
     CHANNEL_UNLINK_FILE,  /* `number` is a segment; answered */
     CHANNEL_EXIT_REASON,  /* `number` is a client; answered with `reason` */
     CHANNEL_CANCELLATION, /* `number` is the uv_hrtime of the oldest that is pending, or zero */
-    CHANNEL_LAST_WORDS,   /* `reason` is why it is about to end */
+    CHANNEL_LAST_WORDS,   /* `reason` says why it is about to end, after "the worker" */
 } channel_kind;
+
+/* From the settings, so each may be UNLIMITED. */
+typedef struct client_limits {
+    uint64_t memory_bytes;
+    uint64_t message_bytes;
+    uint64_t compile_us;
+    uint64_t kernel_us;
+} client_limits;
+
+/* In the ledger of the worker that made them. */
+typedef struct kernel_listings {
+    ledger_span ir;
+    ledger_span assembly;
+} kernel_listings;
 
 typedef struct assignment {
     uint64_t client;
     compile_options options;
+    client_limits limits;
     device_list devices;
 } assignment;
 
@@ -55,6 +82,8 @@ typedef struct channel_message {
         device_list devices;
         device_info device;
         assignment assignment;
+        ledger_span recipe;
+        kernel_listings listings;
         char path[SHARED_PATH_BYTES];
         char reason[256];
     };

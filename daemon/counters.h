@@ -1,23 +1,22 @@
-/* What `gpuctl status` counts. Each worker adds to counters of its own, in a page that the
- * supervisor has mapped too, so counting costs a call no message and no system call. */
+/* What is counted for each client, in its ledger, and summed for `gpuctl status`. */
 #pragma once
 
 #include <stdatomic.h>
 #include <stdint.h>
 
 #define COUNTERS(X)                                                                                \
-    X(CALLS, "calls")                                                                              \
-    X(FAILED_CALLS, "failed_calls")                                                                \
-    X(WORK_ITEMS, "work_items")                                                                    \
-    X(DEOPTS, "deopts")                                                                            \
-    X(RUN_US, "run_us")                                                                            \
-    X(COMPILES, "compiles")                                                                        \
-    X(DECLINED, "declined")                                                                        \
-    X(CACHE_HITS, "cache_hits")                                                                    \
-    X(COMPILE_US, "compile_us")
+    X(CALLS, "calls", "Runs that have ended")                                                      \
+    X(FAILED_CALLS, "failed_calls", "Runs that failed")                                            \
+    X(WORK_ITEMS, "work_items", "Work items in runs that succeeded")                               \
+    X(DEOPTS, "deopts", "Work items that were left for the JVM to finish")                         \
+    X(RUN_US, "run_us", "Time in runs")                                                            \
+    X(COMPILES, "compiles", "Kernels compiled")                                                    \
+    X(DECLINED, "declined", "Kernels that could not be compiled")                                  \
+    X(CACHE_HITS, "cache_hits", "Kernels found in a cache")                                        \
+    X(COMPILE_US, "compile_us", "Time in the compiler")
 
 typedef enum counter {
-#define X(name, text) COUNTER_##name,
+#define X(name, text, meaning) COUNTER_##name,
     COUNTERS(X)
 #undef X
     COUNTER_COUNT

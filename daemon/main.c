@@ -1,4 +1,5 @@
 /* gpujitd's command line. One program is both the supervisor and each of its workers. */
+#include "daemon/log.h"
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/worker/worker.h"
 
@@ -6,49 +7,104 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     EXIT_USAGE = 2
 };
 
 static const char help[] =
-    "Usage: gpujitd [--socket PATH] [--exit-with-stdin]\n"
+    "Usage: gpujitd [--config FILE] [--socket PATH] [--cache-dir DIR] [--exit-with-stdin]\n"
+    "       gpujitd --check-config [FILE]\n"
     "\n"
-    "Compiles Java kernels and runs them for its clients, in the foreground, until it gets\n"
-    "SIGTERM or SIGINT.\n"
+    "Compiles Java kernels and runs them for its clients, in the foreground. SIGHUP reloads the\n"
+    "settings. SIGTERM ends it once running calls have finished, and SIGINT at once.\n"
     "\n"
+    "  --config FILE      Read the settings from FILE. A daemon that is given no socket reads\n"
+    "                     " SYSTEM_CONFIG " by default, if that exists\n"
     "  --socket PATH      Listen at PATH, and for gpuctl at PATH.control. The default is\n"
-    "                     $GPUJIT_SOCKET, or else " SYSTEM_SOCKET "\n"
+    "                     $GPUJIT_SOCKET, the file's, or else " SYSTEM_SOCKET "\n"
+    "  --cache-dir DIR    Keep compiled kernels in DIR\n"
     "  --exit-with-stdin  Print 'ready' once listening, and end when standard input does\n"
+    "  --check-config     Check the file, print the settings that it would give, and exit\n"
     "  --help             Print this text\n"
     "  --version          Print the version\n"
     "\n"
     "Environment:\n"
     "  GPUJIT_MAX_REGISTERS=N  Cap each register file, unless a client sets its own cap\n"
     "  GPUJIT_CHECK=1          Verify the compiler's work after every pass\n"
-    "  GPUJIT_DUMP_DIR=DIR     Leave each kernel's listing and code in DIR\n";
+    "  GPUJIT_DUMP_DIR=DIR     Leave each kernel's listing and code in DIR\n"
+    "\n"
+    "Examples:\n"
+    "  gpujitd --socket /tmp/gpujit.sock --cache-dir ~/.cache/gpujit\n"
+    "  gpujitd --check-config edited.yaml\n";
 
 static int wrong_usage(void) {
     fputs("Try 'gpujitd --help'.\n", stderr);
     return EXIT_USAGE;
 }
 
+static void on_warning(void *context, const char *message) {
+    (void)context;
+    log_say(LEVEL_WARNING, "%s", message);
+}
+
+static int check_config(settings_source source) {
+    source.file = source.file ? source.file : SYSTEM_CONFIG;
+    source.on_warning = on_warning;
+    settings loaded;
+    rpc_error error = {0};
+    if (!settings_load(&loaded, &source, &error)) {
+        log_say(LEVEL_ERROR, "%s", error.message);
+        return EXIT_FAILURE;
+    }
+    for (setting which = 0; which < SETTING_COUNT; which++) {
+        printf("%s: %s\n", setting_name(which), setting_print(&loaded, which).text);
+    }
+    return EXIT_SUCCESS;
+}
+
+static const char *const *driver_names(void) {
+    static const char *names[MAX_DEVICES + 1];
+    for (size_t index = 0; device_drivers[index]; index++) {
+        names[index] = device_drivers[index]->name;
+    }
+    return names;
+}
+
 int main(int count, char **arguments) {
     static const struct option options[] = {
-        {"socket", required_argument, NULL, 's'}, {"exit-with-stdin", no_argument, NULL, 'e'},
-        {"help", no_argument, NULL, 'h'},         {"version", no_argument, NULL, 'v'},
-        {WORKER_OPTION, no_argument, NULL, 'w'},  {0},
+        {"config", required_argument, NULL, 'c'},
+        {"socket", required_argument, NULL, 's'},
+        {"cache-dir", required_argument, NULL, 'd'},
+        {"exit-with-stdin", no_argument, NULL, 'e'},
+        {"check-config", no_argument, NULL, 'k'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {WORKER_OPTION, no_argument, NULL, 'w'},
+        {0},
     };
     signal(SIGPIPE, SIG_IGN);
 
-    supervisor_options chosen = {0};
+    settings_source source = {.drivers = driver_names()};
+    bool is_private = false;
+    bool only_checks = false;
     for (int option; (option = getopt_long(count, arguments, "", options, NULL)) != -1;) {
         switch (option) {
+        case 'c':
+            source.file = optarg;
+            break;
         case 's':
-            chosen.socket_path = optarg;
+            source.socket = optarg;
+            break;
+        case 'd':
+            source.cache_folder = optarg;
             break;
         case 'e':
-            chosen.exit_with_stdin = true;
+            is_private = true;
+            break;
+        case 'k':
+            only_checks = true;
             break;
         case 'h':
             fputs(help, stdout);
@@ -62,9 +118,20 @@ int main(int count, char **arguments) {
             return wrong_usage();
         }
     }
+    if (only_checks && !source.file && optind < count) {
+        source.file = arguments[optind++];
+    }
     if (optind < count) {
-        fprintf(stderr, "gpujitd: unexpected argument '%s'\n", arguments[optind]);
+        log_say(LEVEL_ERROR, "unexpected argument '%s'", arguments[optind]);
         return wrong_usage();
     }
-    return supervisor_main(&chosen);
+    if (only_checks) {
+        return check_config(source);
+    }
+    /* The system's file is for the system's daemon, and names places that no other should use. */
+    bool is_the_systems = !is_private && !source.socket && !socket_from_environment();
+    if (!source.file && is_the_systems && access(SYSTEM_CONFIG, F_OK) == 0) {
+        source.file = SYSTEM_CONFIG;
+    }
+    return supervisor_main(&source, is_private);
 }

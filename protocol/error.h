@@ -24,6 +24,7 @@
     X(TIMEOUT, "timeout")                                                                          \
     X(CANCELLED, "cancelled")                                                                      \
     X(FORBIDDEN, "forbidden")                                                                      \
+    X(DRAINING, "draining")                                                                        \
     X(SYSTEM, "system")                                                                            \
     X(INTERNAL, "internal")
 

@@ -2,6 +2,7 @@
 
 #include "protocol/limits.h"
 #include "protocol/memory.h"
+#include "protocol/quantity.h"
 
 #include <inttypes.h>
 
@@ -83,10 +84,10 @@ static bool walk_value(rpc_framer *self, rpc_error *error) {
         self->declared_values += format.unit == PAIRS ? 2 * size : size;
     }
 
-    if (self->walked_bytes > MAX_MESSAGE_BYTES) {
-        return rpc_fail(error, RPC_LIMIT_EXCEEDED,
-                        "the message is longer than the limit of %" PRIu64 " MiB",
-                        MAX_MESSAGE_BYTES / MIB);
+    if (self->walked_bytes > (self->limit ? self->limit : MAX_MESSAGE_BYTES)) {
+        quantity_text usual = quantity_exactly(QUANTITY_BYTES, MAX_MESSAGE_BYTES);
+        return rpc_fail(error, RPC_LIMIT_EXCEEDED, "the message is longer than the limit of %s",
+                        self->limit ? self->limit_text : usual.text);
     }
     if (self->declared_values >= MAX_MESSAGE_VALUES) {
         return rpc_fail(error, RPC_LIMIT_EXCEEDED,

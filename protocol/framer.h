@@ -12,6 +12,9 @@
 #include <msgpack.h>
 
 typedef struct rpc_framer {
+    uint64_t limit;         /* on a message's bytes; zero for MAX_MESSAGE_BYTES */
+    const char *limit_text; /* how to name it in a refusal */
+
     uint8_t *bytes;
     size_t capacity;
     size_t start; /* of the message being framed */

@@ -9,14 +9,13 @@
 
 #define PROTOCOL_VERSION 1
 
-#define MAX_MESSAGE_BYTES (32 * MIB)
+#define MAX_MESSAGE_BYTES (32 * MIB)   /* unless a setting says otherwise */
 #define MAX_MESSAGE_VALUES (256 * KIB) /* a byte on the wire becomes 24 once it is unpacked */
 #define MAX_NAME_BYTES 65535           /* as in a class file */
 #define MAX_CLASS_BYTES (16 * MIB)
 #define MAX_INLINE_BYTES (64 * KIB)
 #define MAX_COMPILE_CLASSES 4096
 #define MAX_STACK_BYTES (64 * MIB) /* of one work item */
-#define MAX_CLIENTS 256
 #define RECORD_PAGE_BYTES (4 * MIB)
 
 /* For each connection. */

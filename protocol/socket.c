@@ -6,15 +6,18 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#define CONTROL_SUFFIX ".control"
+const char *socket_from_environment(void) {
+    const char *variable = getenv("GPUJIT_SOCKET");
+    return variable && *variable ? variable : NULL;
+}
 
 bool socket_addresses_find(const char *path, socket_addresses *addresses, rpc_error *error) {
     if (!path) {
-        const char *variable = getenv("GPUJIT_SOCKET");
-        path = variable && *variable ? variable : SYSTEM_SOCKET;
+        const char *variable = socket_from_environment();
+        path = variable ? variable : SYSTEM_SOCKET;
     }
     size_t length = strlen(path);
-    size_t most = sizeof addresses->control.sun_path - sizeof CONTROL_SUFFIX;
+    size_t most = MAX_SOCKET_PATH_BYTES;
     if (length == 0) {
         return rpc_fail(error, RPC_BAD_REQUEST, "the socket path is empty");
     }

@@ -1,6 +1,7 @@
 #include "protocol/writer.h"
 
 #include "protocol/memory.h"
+#include "protocol/text.h"
 
 static int append(void *buffer, const char *bytes, size_t size) {
     bool appended = size == 0 || msgpack_sbuffer_write(buffer, bytes, size) == 0;
@@ -67,6 +68,13 @@ void rpc_put_unsigned(rpc_writer *self, const char *key, uint64_t value) {
 void rpc_put_string(rpc_writer *self, const char *key, const char *value) {
     rpc_write_string(self, key);
     rpc_write_string(self, value);
+}
+
+void rpc_put_printable(rpc_writer *self, const char *key, const char *text, size_t most) {
+    char *copy = must_exist(strndup(text, most));
+    text_make_printable(copy);
+    rpc_put_string(self, key, copy);
+    free(copy);
 }
 
 void rpc_put_binary(rpc_writer *self, const char *key, const void *bytes, size_t size) {

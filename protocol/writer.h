@@ -33,6 +33,8 @@ void rpc_write_map(rpc_writer *self, size_t field_count);
 void rpc_put_boolean(rpc_writer *self, const char *key, bool value);
 void rpc_put_unsigned(rpc_writer *self, const char *key, uint64_t value);
 void rpc_put_string(rpc_writer *self, const char *key, const char *value);
+/* At most `most` bytes of text that may hold anything, and need not end. */
+void rpc_put_printable(rpc_writer *self, const char *key, const char *text, size_t most);
 void rpc_put_binary(rpc_writer *self, const char *key, const void *bytes, size_t size);
 void rpc_put_numbers(rpc_writer *self, const char *key, const uint32_t *numbers, size_t count);
 void rpc_put_array(rpc_writer *self, const char *key, size_t element_count);

@@ -67,15 +67,6 @@ static void read_method(const command_line *line, const char *text, invocation *
 }
 
 static invocation read_invocation(command_line *line) {
-    static const struct option options[] = {
-        COMMON_OPTIONS,
-        {"class-path", required_argument, NULL, 'c'},
-        {"target", required_argument, NULL, 't'},
-        {"max-registers", required_argument, NULL, 'r'},
-        {"emit", required_argument, NULL, 'e'},
-        {"output", required_argument, NULL, 'o'},
-        {0},
-    };
     rpc_error error = {0};
     compile_options environment;
     compile_options_from_environment(&environment, &error);
@@ -83,7 +74,7 @@ static invocation read_invocation(command_line *line) {
                                      .max_registers = environment.max_registers,
                                      .check = environment.check}};
     const char *target_name = NULL;
-    for (int option; (option = next_option(line, "ho:", options)) != -1;) {
+    for (int option; (option = next_option(line)) != -1;) {
         if (option == 'c') {
             wanted.class_path = optarg;
         } else if (option == 't') {
@@ -103,10 +94,7 @@ static invocation read_invocation(command_line *line) {
         wrong_usage(line, "--class-path is required");
     }
     wanted.request.target = read_target(line, target_name);
-    if (optind != line->count - 1) {
-        wrong_usage(line, "expected one CLASS.METHOD");
-    }
-    read_method(line, line->arguments[optind], &wanted);
+    read_method(line, finish_line(line), &wanted);
     return wanted;
 }
 
@@ -203,27 +191,42 @@ static int run(command_line *line) {
     return EXIT_SUCCESS;
 }
 
+static const command_option options[] = {
+    {.name = "class-path",
+     .key = 'c',
+     .argument = "DIR",
+     .meaning = "Folders of class files, separated by colons. Required"},
+    {.name = "target",
+     .key = 't',
+     .argument = "TARGET",
+     .meaning = "What to compile for, such as x86-avx2. Required"},
+    {.name = "max-registers",
+     .key = 'r',
+     .argument = "N",
+     .meaning = "Cap each register file. The default is $GPUJIT_MAX_REGISTERS"},
+    {.name = "emit",
+     .key = 'e',
+     .argument = "ir|asm|dot",
+     .meaning = "Print the IR, the assembly, or the control dependence graph"},
+    {.name = "output",
+     .key = 'o',
+     .argument = "FILE",
+     .meaning = "Write that to FILE instead, or without --emit, the machine code",
+     .has_short_form = true},
+    {0},
+};
+
 const command compile_command = {
     .name = "compile",
+    .operand = "CLASS.METHOD",
     .summary = "Compile one method, without a daemon, and show the result",
-    .help =
-        "Usage: gpuctl [--json] compile --class-path DIR --target TARGET [--max-registers N]\n"
-        "                       [--emit ir|asm|dot] [-o FILE] CLASS.METHOD\n"
-        "\n"
+    .description =
         "Compiles a method whose last parameter is the work item's number. It needs no daemon.\n"
         "Add the descriptor to choose among overloads. With neither --emit nor -o, it prints the\n"
-        "compile time, the code's size, the registers, the spills and a GPU's occupancy.\n"
-        "\n"
-        "  --class-path DIR   Folders of class files, separated by colons\n"
-        "  --target TARGET    What to compile for, such as x86-avx2\n"
-        "  --max-registers N  Cap each register file. The default is $GPUJIT_MAX_REGISTERS\n"
-        "  --emit ir|asm|dot  Print the optimised IR, the assembly, or the control dependence\n"
-        "                     graph for Graphviz\n"
-        "  -o FILE            Write that to FILE instead, or without --emit, the machine code\n"
-        "\n"
-        "Examples:\n"
-        "  gpuctl compile --class-path classes --target x86-avx2 demo.Kernels.add\n"
-        "  gpuctl compile --class-path classes --target x86-avx2 --emit dot -o add.dot \\\n"
-        "      'demo.Kernels.add([F[FI)V'\n",
+        "compile time, the code's size, the registers, the spills and a GPU's occupancy.\n",
+    .options = options,
+    .examples = "  gpuctl compile --class-path classes --target x86-avx2 demo.Kernels.add\n"
+                "  gpuctl compile --class-path classes --target x86-avx2 --emit dot -o add.dot \\\n"
+                "      'demo.Kernels.add([F[FI)V'\n",
     .run = run,
 };

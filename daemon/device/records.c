@@ -1,10 +1,9 @@
 #include "daemon/device/records.h"
 
-#include "protocol/limits.h"
+#include "config/settings.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -185,8 +184,10 @@ bool record_list_add(record_list *self, record_batch *batch, rpc_error *error) {
     if (used > self->budget->limit) {
         discard(self, &taken);
         return rpc_fail(error, RPC_LIMIT_EXCEEDED,
-                        "the deopt records need more than the limit of %" PRIu64 " MiB",
-                        self->budget->limit / MIB);
+                        "the deopt records need more than the limit of %s",
+                        self->budget->is_from_settings
+                            ? setting_cite(SETTING_memory_per_client, self->budget->limit).text
+                            : quantity_exactly(QUANTITY_BYTES, self->budget->limit).text);
     }
     taken.bytes = reallocate(taken.bytes, taken.size);
     taken.capacity = taken.size;
@@ -228,13 +229,13 @@ static void visit_records(const record_list *self, record_visitor *visit, void *
     }
 }
 
-static void note_site(wire_record *record, const compiled_kernel *kernel, void *occurs) {
+static void note_site(wire_record *record, const compiled_kernel *kernel, void *counts) {
     (void)kernel;
-    ((bool *)occurs)[record->site] = true;
+    ((uint64_t *)counts)[record->site] += record->count;
 }
 
-void record_list_find_sites(const record_list *self, bool *occurs) {
-    visit_records(self, note_site, occurs);
+void record_list_count_sites(const record_list *self, uint64_t *counts) {
+    visit_records(self, note_site, counts);
 }
 
 /* Its stack was checked when it was pushed. */

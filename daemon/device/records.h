@@ -34,6 +34,7 @@ typedef struct record_batch {
 /* The memory that all the lists of one client may hold between them. */
 typedef struct record_budget {
     uint64_t limit;
+    bool is_from_settings;
     atomic_uint_fast64_t used;
 } record_budget;
 
@@ -84,8 +85,8 @@ bool record_list_add(record_list *self, record_batch *batch, rpc_error *error);
 /* The rest is for when the last batch is in. Sorting comes before reading. */
 void record_list_sort(record_list *self);
 
-/* Sets `occurs[site]` for each site that has a record. */
-void record_list_find_sites(const record_list *self, bool *occurs);
+/* Adds to `counts[site]` the work items that left at each site. */
+void record_list_count_sites(const record_list *self, uint64_t *counts);
 
 /* Relocates the references among the values and on the stacks. */
 void record_list_relocate(record_list *self, const relocation *moves);

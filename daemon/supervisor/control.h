@@ -1,23 +1,25 @@
-/* The control socket, on which root and the daemon's own user ask the supervisor about itself.
- * Each connection owns itself, and is freed when its peer hangs up. */
+/* The control socket, on which root and the daemon's own user ask the supervisor about itself and
+ * give it orders. No answer waits for a client's worker. Each connection owns itself, and is freed
+ * when its peer hangs up. */
 #pragma once
 
-#include "daemon/supervisor/inventory.h"
-#include "daemon/supervisor/pool.h"
-
-#include <sys/un.h>
+#include "daemon/supervisor/service.h"
+#include "protocol/connection.h"
 
 typedef struct control_server {
     uv_pipe_t listener;
-    const worker_pool *pool;
-    inventory *inventory;
-    LIST_HEAD(, awaited_test) awaited_tests;
-    uint64_t started_at;
+    service *service;
+    LIST_HEAD(, pending_answer) pending;
+    bool is_testing;
 } control_server;
 
-void control_init(control_server *self, uv_loop_t *loop);
-bool control_start(control_server *self, const worker_pool *pool, inventory *devices,
-                   const struct sockaddr_un *address, rpc_error *error);
+void control_init(control_server *self, uv_loop_t *loop, service *served);
 
-/* Removes the socket, if it was started. */
+/* `passed` is as for listener_start. */
+bool control_start(control_server *self, int passed, rpc_error *error);
+
+/* Answers those who are waiting for a drain, which is over or has been called off. */
+void control_report_drain(control_server *self);
+
+/* Removes the socket, if it made one. */
 void control_stop(control_server *self);

@@ -35,7 +35,7 @@ static void conclude(errand *self, const channel_message *answer) {
     if (on_answer) {
         self->on_answer = NULL;
         uv_close((uv_handle_t *)&self->timer, on_timer_closed);
-        on_answer(self->context, answer);
+        on_answer(self->context, answer, self->process.ledger.pages);
     }
 }
 
@@ -61,8 +61,8 @@ static void on_time_up(uv_timer_t *timer) {
     conclude(self, &self->failure);
 }
 
-void errand_start(uv_loop_t *loop, const channel_message *orders, uint32_t patience_seconds,
-                  errand_callback *on_answer, void *context) {
+void errand_start(uv_loop_t *loop, const channel_message *orders, int descriptor,
+                  uint32_t patience_seconds, errand_callback *on_answer, void *context) {
     errand *self = allocate(1, sizeof *self);
     self->process.on_message = on_message;
     self->process.on_exit = on_exit_of;
@@ -73,7 +73,7 @@ void errand_start(uv_loop_t *loop, const channel_message *orders, uint32_t patie
     self->context = context;
     self->has_started = process_start(&self->process, loop, &self->failure.error);
     if (self->has_started) {
-        process_send(&self->process, orders, -1);
+        process_send(&self->process, orders, descriptor);
     }
     uv_timer_init(loop, &self->timer);
     uv_timer_start(&self->timer, on_time_up,

@@ -4,6 +4,7 @@
  * hangs costs nothing but itself. */
 #pragma once
 
+#include "config/settings.h"
 #include "daemon/device/device.h"
 
 #include <uv.h>
@@ -19,6 +20,7 @@ typedef struct inventory_subject {
 
 struct inventory {
     uv_loop_t *loop;
+    const device_names *wanted;
     device_list devices;
 
     /* Of the survey or the test in progress. */
@@ -29,8 +31,9 @@ struct inventory {
     void *context;
 };
 
-/* Lists the devices, and tests those that must pass before they serve. */
-void inventory_survey(inventory *self, uv_loop_t *loop, inventory_callback *on_done, void *context);
+/* Lists the wanted devices, in that order, and tests those that must pass before they serve. */
+void inventory_survey(inventory *self, uv_loop_t *loop, const device_names *wanted,
+                      inventory_callback *on_done, void *context);
 
 /* Tests every device that could serve. One that fails goes out of service, and one that passes
  * comes back. Nothing else may be in progress. */

@@ -42,17 +42,16 @@ static bool clear_path(const struct sockaddr_un *address, rpc_error *error) {
            cannot_listen(path, strerror(errno), error);
 }
 
-bool listener_start(uv_pipe_t *listener, const struct sockaddr_un *address, bool owner_only,
+bool listener_start(uv_pipe_t *listener, int passed, const struct sockaddr_un *address, mode_t mode,
                     uv_connection_cb on_connection, rpc_error *error) {
-    if (!clear_path(address, error)) {
+    if (passed < 0 && !clear_path(address, error)) {
         return false;
     }
     const char *path = address->sun_path;
-    int result = uv_pipe_bind(listener, path);
-    /* No one can connect until it listens, so there is no moment at which it is open to all. */
-    if (result == 0 && owner_only && chmod(path, S_IRUSR | S_IWUSR) < 0) {
-        result = uv_translate_sys_error(errno);
-    }
+    /* A chmod afterwards could be led to another file, in a folder that others can write to. */
+    mode_t usual = umask(~mode & ACCESSPERMS);
+    int result = passed < 0 ? uv_pipe_bind(listener, path) : uv_pipe_open(listener, passed);
+    umask(usual);
     if (result == 0) {
         result = uv_listen((uv_stream_t *)listener, SOMAXCONN, on_connection);
     }

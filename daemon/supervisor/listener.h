@@ -6,9 +6,9 @@
 #include <sys/un.h>
 
 /* Listens at `address` with an initialised pipe, whose closing removes the socket. It replaces a
- * socket that a dead daemon left, and nothing else. The umask sets who may connect, unless
- * `owner_only`. */
-bool listener_start(uv_pipe_t *listener, const struct sockaddr_un *address, bool owner_only,
+ * socket that a dead daemon left, and nothing else. If `passed` is not -1, it is a socket that
+ * listens already and that stays, so `address` and `mode` do not count. */
+bool listener_start(uv_pipe_t *listener, int passed, const struct sockaddr_un *address, mode_t mode,
                     uv_connection_cb on_connection, rpc_error *error);
 
 /* Takes the waiting connection and finds out who made it. Even on failure, the connection is to be

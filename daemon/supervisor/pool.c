@@ -1,12 +1,12 @@
 #include "daemon/supervisor/pool.h"
 
+#include "daemon/log.h"
+#include "daemon/supervisor/admission.h"
 #include "daemon/supervisor/listener.h"
 #include "daemon/supervisor/process.h"
 #include "daemon/supervisor/shared_files.h"
-#include "protocol/limits.h"
 #include "protocol/memory.h"
 
-#include <err.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -18,38 +18,34 @@ typedef struct worker {
     /* The supervisor keeps the client's socket open, unread, for as long as the worker lives. So a
      * client meets end of file only when the reason is on record and its files are gone. */
     rpc_connection *connection;
-    uint64_t client;
-    struct ucred peer;
+    client *client; /* NULL for the spare */
     shared_files files;
 } worker;
 
-static void remember_ending(worker_pool *self, const worker *ended, const char *reason) {
-    worker_ending *ending = &self->endings[self->ending_count++ % REMEMBERED_ENDINGS];
-    free(ending->reason);
-    *ending = (worker_ending){ended->client, ended->peer.uid, copy_string(reason)};
+static void log_client(log_level level, const client *about, const char *event) {
+    log_say(level, "client %" PRIu64 " (user %u, group %u, process %d): %s", about->number,
+            about->peer.uid, about->peer.gid, about->peer.pid, event);
 }
 
 /* Another user's client gets the same answer as one that never was. */
-static void recall_ending(const worker *asker, uint64_t client, channel_message *answer) {
-    for (size_t index = 0; index < REMEMBERED_ENDINGS; index++) {
-        const worker_ending *ending = &asker->pool->endings[index];
-        if (ending->reason && ending->client == client && ending->user == asker->peer.uid) {
-            snprintf(answer->reason, sizeof answer->reason, "%s", ending->reason);
-            return;
-        }
+static void recall_ending(const worker *asker, uint64_t number, channel_message *answer) {
+    const char *reason = roster_ending(&asker->pool->roster, number, asker->client->peer.uid);
+    if (reason) {
+        snprintf(answer->reason, sizeof answer->reason, "%s", reason);
+    } else {
+        rpc_fail(&answer->error, RPC_UNKNOWN_CLIENT,
+                 "no client of yours with the number %" PRIu64 " is known to have ended", number);
     }
-    rpc_fail(&answer->error, RPC_UNKNOWN_CLIENT,
-             "no client of yours with the number %" PRIu64 " is known to have ended", client);
 }
 
 static void on_message(worker_process *process, channel_message *message) {
     worker *self = CONTAINER_OF(process, worker, process);
     channel_message answer = {.kind = CHANNEL_ANSWER};
     int file = -1;
-    switch (message->kind) {
+    switch (self->client ? message->kind : CHANNEL_ANSWER) {
     case CHANNEL_CREATE_FILE:
-        file = shared_files_create(&self->files, message->number, self->peer.uid, answer.path,
-                                   &answer.error);
+        file = shared_files_create(&self->files, message->number, self->client->peer.uid,
+                                   answer.path, &answer.error);
         break;
     case CHANNEL_UNLINK_FILE:
         shared_files_unlink(&self->files, message->number);
@@ -70,36 +66,30 @@ static void on_message(worker_process *process, channel_message *message) {
     }
 }
 
-static void end_client(worker *self, const char *reason) {
-    worker_pool *pool = self->pool;
-    for (counter which = 0; which < COUNTER_COUNT; which++) {
-        counters_add(&pool->ended_totals, which, counters_get(self->process.counters, which));
+static void report_if_drained(worker_pool *self) {
+    if (self->is_draining && self->roster.connected_count == 0) {
+        uv_timer_stop(&self->drain_timer);
+        self->on_drained(self);
     }
-    shared_files_unlink_all(&self->files);
-    remember_ending(pool, self, reason);
-    pool->client_count--;
-    connection_close(self->connection);
 }
 
 static void on_exit_of(worker_process *process, const char *reason, bool is_failure) {
     worker *self = CONTAINER_OF(process, worker, process);
     worker_pool *pool = self->pool;
+    is_failure &= !pool->is_stopping;
     LIST_REMOVE(self, link);
     if (pool->spare == self) {
         pool->spare = NULL;
     }
-    if (self->connection) {
-        end_client(self, reason);
-    }
-    if (pool->is_stopping) {
-        return;
-    }
-    if (is_failure && self->connection) {
-        pool->failed_workers++;
-        warnx("client %" PRIu64 " (user %u, process %d): %s", self->client, self->peer.uid,
-              self->peer.pid, reason);
+    if (self->client) {
+        pool->failed_workers += is_failure;
+        log_client(is_failure ? LEVEL_WARNING : LEVEL_INFO, self->client, reason);
+        shared_files_unlink_all(&self->files);
+        roster_end(&pool->roster, self->client, reason);
+        connection_close(self->connection);
+        report_if_drained(pool);
     } else if (is_failure) {
-        warnx("before it had a client, %s", reason);
+        log_say(LEVEL_WARNING, "before it had a client, %s", reason);
     }
 }
 
@@ -120,35 +110,67 @@ static worker *start_worker(worker_pool *self, rpc_error *error) {
     return started;
 }
 
-bool pool_start(worker_pool *self, uv_loop_t *loop, compile_options options,
+bool pool_start(worker_pool *self, uv_loop_t *loop, const settings *allowed,
                 const device_list *devices, rpc_error *error) {
-    *self = (worker_pool){.loop = loop, .options = options, .devices = devices};
+    *self = (worker_pool){.loop = loop, .settings = allowed, .devices = devices};
+    roster_init(&self->roster);
+    uv_timer_init(loop, &self->drain_timer);
     self->spare = start_worker(self, error);
     return self->spare != NULL;
 }
 
+static int descriptor_of(rpc_connection *connection) {
+    int descriptor = -1;
+    uv_fileno((uv_handle_t *)&connection->pipe, &descriptor);
+    return descriptor;
+}
+
+static assignment next_assignment(const worker_pool *self) {
+    const settings *allowed = self->settings;
+    bool is_capped = allowed->max_registers != UNLIMITED;
+    return (assignment){
+        .client = self->roster.last_number + 1,
+        .options = {is_capped ? register_cap(allowed->max_registers) : 0, allowed->check},
+        .limits = {.memory_bytes = allowed->memory_per_client,
+                   .message_bytes = allowed->message_size,
+                   .compile_us = allowed->compile_time,
+                   .kernel_us = allowed->kernel_time},
+        .devices = *self->devices};
+}
+
 static bool assign(worker *self, rpc_connection *connection, struct ucred peer) {
-    worker_pool *pool = self->pool;
-    channel_message orders = {.kind = CHANNEL_SERVE,
-                              .assignment = {pool->last_client + 1, pool->options, *pool->devices}};
-    int client_socket = -1;
-    uv_fileno((uv_handle_t *)&connection->pipe, &client_socket);
-    if (!process_send(&self->process, &orders, client_socket)) {
+    channel_message orders = {.kind = CHANNEL_SERVE, .assignment = next_assignment(self->pool)};
+    if (!process_send(&self->process, &orders, descriptor_of(connection))) {
         return false;
     }
     self->connection = connection;
-    self->client = ++pool->last_client;
-    self->peer = peer;
-    pool->client_count++;
+    self->client =
+        roster_add(&self->pool->roster, (client){.peer = peer,
+                                                 .connected_at = uv_hrtime(),
+                                                 .ledger = self->process.ledger,
+                                                 .worker = self,
+                                                 .worker_process = self->process.handle.pid});
+    self->process.ledger = (ledger_file){0};
+    log_client(LEVEL_INFO, self->client, "connected");
     return true;
+}
+
+static bool has_room(const worker_pool *self, uid_t user, rpc_error *error) {
+    const settings *allowed = self->settings;
+    if (self->is_draining) {
+        return rpc_fail(error, RPC_DRAINING, "the daemon is draining, and takes no new clients");
+    }
+    if (self->roster.connected_count >= allowed->clients) {
+        return rpc_fail(error, RPC_LIMIT_EXCEEDED, "the daemon's clients are at the limit of %s",
+                        setting_cite(SETTING_clients, allowed->clients).text);
+    }
+    return roster_count_of_user(&self->roster, user) < allowed->clients_per_user ||
+           rpc_fail(error, RPC_LIMIT_EXCEEDED, "this user's clients are at the limit of %s",
+                    setting_cite(SETTING_clients_per_user, allowed->clients_per_user).text);
 }
 
 static bool hand_over(worker_pool *self, rpc_connection *connection, struct ucred peer,
                       rpc_error *error) {
-    if (self->client_count == MAX_CLIENTS) {
-        return rpc_fail(error, RPC_LIMIT_EXCEEDED, "the daemon has reached its limit of %d clients",
-                        MAX_CLIENTS);
-    }
     worker *spare = self->spare;
     self->spare = NULL;
     if (spare && assign(spare, connection, peer)) {
@@ -165,22 +187,69 @@ void pool_accept(worker_pool *self, uv_stream_t *listener) {
     rpc_error error = {0};
     if (!listener_accept(listener, connection, &peer)) {
         connection_close(connection);
-    } else if (hand_over(self, connection, peer, &error)) {
-        self->spare = start_worker(self, &error);
-    } else {
+    } else if (!admission_check(self->settings, descriptor_of(connection), &peer, &error) ||
+               !has_room(self, peer.uid, &error) || !hand_over(self, connection, peer, &error)) {
+        self->refused_clients++;
+        log_say(error.code == RPC_DRAINING ? LEVEL_DEBUG : LEVEL_WARNING,
+                "refused user %u, group %u, process %d: %s", peer.uid, peer.gid, peer.pid,
+                error.message);
         rpc_connection_refuse(connection, &error);
-    }
-    if (error.code) {
-        warnx("%s", error.message);
+    } else if (!(self->spare = start_worker(self, &error))) {
+        log_say(LEVEL_ERROR, "%s", error.message);
     }
 }
 
-uint64_t pool_total(const worker_pool *self, counter which) {
-    uint64_t total = counters_get(&self->ended_totals, which);
+void pool_cancel_runs(const client *connected) {
+    log_client(LEVEL_INFO, connected, "an operator cancels its runs");
+    process_watch_cancellation(&connected->worker->process, uv_hrtime());
+    process_order(&connected->worker->process, ORDER_CANCEL);
+}
+
+void pool_disconnect(const client *connected) {
+    process_kill(&connected->worker->process, "an operator asked for that");
+}
+
+static void order_all(worker_pool *self, worker_order order) {
     for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
-        total += counters_get(each->process.counters, which);
+        if (each->client) {
+            process_order(&each->process, order);
+        }
     }
-    return total;
+}
+
+static void on_grace_over(uv_timer_t *timer) {
+    worker_pool *self = CONTAINER_OF(timer, worker_pool, drain_timer);
+    for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
+        if (each->client) {
+            process_kill(&each->process, "it would not leave when the daemon was drained");
+        }
+    }
+}
+
+static void on_drain_time_over(uv_timer_t *timer) {
+    worker_pool *self = CONTAINER_OF(timer, worker_pool, drain_timer);
+    log_say(LEVEL_WARNING, "clients still busy after %s: %u; their calls are cancelled",
+            setting_cite(SETTING_drain_time, self->settings->drain_time).text,
+            self->roster.connected_count);
+    order_all(self, ORDER_LEAVE_NOW);
+    uv_timer_start(timer, on_grace_over, CANCEL_GRACE_MS, 0);
+}
+
+void pool_drain(worker_pool *self) {
+    if (!self->is_draining) {
+        self->is_draining = true;
+        log_say(LEVEL_INFO, "draining; clients left: %u", self->roster.connected_count);
+        order_all(self, ORDER_LEAVE);
+        uv_timer_start(&self->drain_timer, on_drain_time_over, self->settings->drain_time / 1000,
+                       0);
+    }
+    report_if_drained(self);
+}
+
+void pool_resume(worker_pool *self) {
+    log_say(LEVEL_INFO, "taking clients again");
+    self->is_draining = false;
+    uv_timer_stop(&self->drain_timer);
 }
 
 void pool_kill_all(worker_pool *self) {

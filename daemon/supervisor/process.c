@@ -5,11 +5,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 #include <unistd.h>
-
-#define CANCEL_GRACE_MS 3000
 
 static void on_handle_closed(uv_handle_t *handle) {
     worker_process *self = handle->data;
@@ -19,9 +16,10 @@ static void on_handle_closed(uv_handle_t *handle) {
     if (self->channel >= 0) {
         close(self->channel);
     }
-    if (self->counters) {
-        munmap((void *)self->counters, sizeof *self->counters);
+    if (self->orders >= 0) {
+        close(self->orders);
     }
+    ledger_file_close(&self->ledger);
     self->on_closed(self);
 }
 
@@ -49,6 +47,7 @@ static bool deliver_message(worker_process *self) {
         }
         return false;
     }
+    message.error.message[sizeof message.error.message - 1] = '\0';
     if (message.kind == CHANNEL_LAST_WORDS) {
         rpc_fail(&self->last_words, RPC_SYSTEM, "%.*s", (int)sizeof message.reason, message.reason);
     } else {
@@ -81,8 +80,7 @@ static void on_process_exit(uv_process_t *handle, int64_t status, int signal_num
 
     char reason[256];
     if (self->last_words.code) {
-        snprintf(reason, sizeof reason, "the worker lost its device, because %.210s",
-                 self->last_words.message);
+        snprintf(reason, sizeof reason, "the worker %.240s", self->last_words.message);
     } else if (signal_number == SIGKILL && self->kill_reason) {
         snprintf(reason, sizeof reason, "the worker was killed because %s", self->kill_reason);
     } else if (signal_number) {
@@ -93,44 +91,31 @@ static void on_process_exit(uv_process_t *handle, int64_t status, int signal_num
         snprintf(reason, sizeof reason, "the worker ended because its client hung up");
     } else if (status == WORKER_REFUSED_CLIENT) {
         snprintf(reason, sizeof reason, "the worker ended because its client sent a bad message");
+    } else if (status == WORKER_LEFT_CLIENT) {
+        snprintf(reason, sizeof reason, "the worker ended because the daemon was drained");
     } else {
         snprintf(reason, sizeof reason, "the worker failed with exit status %d", (int)status);
     }
-    bool is_orderly = status == WORKER_FINISHED || status == WORKER_REFUSED_CLIENT;
+    bool is_orderly = status == WORKER_FINISHED || status == WORKER_REFUSED_CLIENT ||
+                      status == WORKER_LEFT_CLIENT;
     self->on_exit(self, reason, signal_number || !is_orderly);
     close_handles(self);
 }
 
-/* Returns the file, or -1. It is sealed, so that a worker cannot shrink it and fault the reader. */
-static int share_counters(worker_process *self) {
-    int file = memfd_create("gpujit-counters", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-    if (file < 0) {
-        return -1;
-    }
-    if (ftruncate(file, sizeof(counters)) == 0 &&
-        fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0) {
-        void *mapped = mmap(NULL, sizeof(counters), PROT_READ, MAP_SHARED, file, 0);
-        if (mapped != MAP_FAILED) {
-            self->counters = mapped;
-            return file;
-        }
-    }
-    close(file);
-    return -1;
-}
-
 /* Returns a libuv status. */
 static int spawn(worker_process *self, uv_loop_t *loop, int channel) {
-    int counters_file = share_counters(self);
-    if (counters_file < 0) {
+    int orders[2];
+    if (!ledger_file_create(&self->ledger) || pipe2(orders, O_CLOEXEC | O_NONBLOCK) < 0) {
         return uv_translate_sys_error(errno);
     }
+    self->orders = orders[1];
     uv_stdio_container_t descriptors[] = {
         [STDIN_FILENO] = {UV_IGNORE, {0}},
         [STDOUT_FILENO] = {UV_IGNORE, {0}},
         [STDERR_FILENO] = {UV_INHERIT_FD, {.fd = STDERR_FILENO}},
         [CHANNEL_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = channel}},
-        [COUNTERS_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = counters_file}},
+        [LEDGER_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = self->ledger.descriptor}},
+        [ORDERS_DESCRIPTOR] = {UV_INHERIT_FD, {.fd = orders[0]}},
     };
     /* This path gives the running build even after an upgrade has replaced the file. */
     uv_process_options_t options = {.file = "/proc/self/exe",
@@ -140,7 +125,7 @@ static int spawn(worker_process *self, uv_loop_t *loop, int channel) {
                                     .exit_cb = on_process_exit};
     int result = uv_spawn(loop, &self->handle, &options);
     adopt_handle(self, &self->handle);
-    close(counters_file);
+    close(orders[0]);
     return result;
 }
 
@@ -162,7 +147,7 @@ static int connect_and_spawn(worker_process *self, uv_loop_t *loop) {
 }
 
 bool process_start(worker_process *self, uv_loop_t *loop, rpc_error *error) {
-    self->channel = -1;
+    self->channel = self->orders = -1;
     uv_timer_init(loop, &self->kill_timer);
     adopt_handle(self, &self->kill_timer);
     int result = connect_and_spawn(self, loop);
@@ -181,6 +166,12 @@ bool process_send(worker_process *self, const channel_message *message, int desc
         process_kill(self, "it stopped listening to the supervisor");
     }
     return false;
+}
+
+void process_order(worker_process *self, worker_order order) {
+    if (write(self->orders, &(uint8_t){order}, 1) < 0 && errno == EAGAIN) {
+        process_kill(self, "it stopped listening to the supervisor");
+    }
 }
 
 /* Once the process is reaped, its number may be another's. */

@@ -1,11 +1,10 @@
-/* One worker process, as the supervisor sees it: its channel, its counters, and its end.
+/* One worker process, as the supervisor sees it: its channel, its ledger, and its end.
  *
  * The owner embeds a worker_process, and may free it once `on_closed` has been called. That
  * happens after `on_exit`, or after a failure to start. */
 #pragma once
 
 #include "daemon/channel.h"
-#include "daemon/counters.h"
 
 #include <uv.h>
 
@@ -13,7 +12,7 @@ typedef struct worker_process worker_process;
 
 struct worker_process {
     void (*on_message)(worker_process *self, channel_message *message);
-    /* `reason` is a sentence about "the worker". The counters can still be read. */
+    /* `reason` is a sentence about "the worker". The ledger can still be read. */
     void (*on_exit)(worker_process *self, const char *reason, bool is_failure);
     void (*on_closed)(worker_process *self);
 
@@ -22,7 +21,8 @@ struct worker_process {
     uv_timer_t kill_timer;
     int open_handles;
     int channel;
-    const counters *counters;
+    int orders;
+    ledger_file ledger; /* the owner may take it */
     const char *kill_reason;
     rpc_error last_words;
 };
@@ -32,6 +32,9 @@ bool process_start(worker_process *self, uv_loop_t *loop, rpc_error *error);
 
 /* Never waits. A worker that cannot take the message is killed. */
 bool process_send(worker_process *self, const channel_message *message, int descriptor);
+
+/* Never waits. */
+void process_order(worker_process *self, worker_order order);
 
 /* `reason` completes "the worker was killed because", and must be a constant. */
 void process_kill(worker_process *self, const char *reason);

@@ -2,12 +2,8 @@
  * and answers gpuctl. It reads nothing that a client sends and opens no device. */
 #pragma once
 
-#include "protocol/socket.h"
+#include "config/load.h"
 
-typedef struct supervisor_options {
-    const char *socket_path; /* NULL for the default */
-    bool exit_with_stdin;
-} supervisor_options;
-
-/* Serves until it is told to end, and returns the exit status. */
-int supervisor_main(const supervisor_options *options);
+/* Serves until it is told to end, and returns the exit status. A private daemon ends with its
+ * standard input. */
+int supervisor_main(const settings_source *source, bool is_private);

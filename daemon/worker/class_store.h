@@ -4,6 +4,7 @@
 #pragma once
 
 #include "compiler/classfile/class_file.h"
+#include "daemon/ledger.h"
 #include "daemon/worker/lru.h"
 
 #include <sodium/crypto_hash_sha256.h>
@@ -16,6 +17,7 @@ typedef struct stored_class {
     lru_entry entry;
     digest digest;
     class_file *file;
+    ledger_span copy; /* of its bytes, for recipes */
 } stored_class;
 
 typedef struct class_store {

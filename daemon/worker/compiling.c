@@ -1,8 +1,10 @@
 #include "daemon/worker/compiling.h"
 
+#include "daemon/worker/compile_watch.h"
 #include "daemon/worker/dump.h"
 #include "daemon/worker/facts.h"
 #include "daemon/worker/layouts.h"
+#include "daemon/worker/recipe.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
@@ -18,6 +20,7 @@ typedef struct compilation {
     job job;
     session *session;
     rpc_ticket ticket;
+    compile_watch *watch;
 
     arena memory;
     const char *class_name;
@@ -47,10 +50,13 @@ void handle_class_put(session *self, rpc_request *request) {
         return;
     }
     compile_error error;
-    const stored_class *stored = class_store_put(&self->classes, bytes.data, bytes.size, &error);
+    stored_class *stored = class_store_put(&self->classes, bytes.data, bytes.size, &error);
     if (!stored) {
         fail_as_compiler(&request->error, &error);
         return;
+    }
+    if (stored->copy.bytes == 0) {
+        stored->copy = ledger_store(self->ledger, bytes.data, bytes.size);
     }
     rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
     rpc_write_map(result, 1);
@@ -243,6 +249,22 @@ static void send_declined(const compilation *self) {
     rpc_send_result(&self->session->connection, self->ticket);
 }
 
+static void enter_in_ledger(compilation *self, const cached_kernel *kernel) {
+    ledger_span *files = arena_array(&self->memory, ledger_span, self->key.classes.count);
+    uint32_t count = 0;
+    for (uint32_t index = 0; index < self->key.classes.count; index++) {
+        if (self->uses[index].stored) {
+            files[count++] = self->uses[index].stored->copy;
+        }
+    }
+    const session *owner = self->session;
+    ledger_kernel *entry =
+        ledger_add_kernel(owner->ledger, kernel->number, &self->request, kernel->compiled);
+    entry->compile_us = self->microseconds;
+    entry->recipe =
+        recipe_write(owner->ledger, owner->device_info->target, &self->request, files, count);
+}
+
 static cached_kernel *cache_result(compilation *self) {
     session *owner = self->session;
     cached_kernel *kernel = code_cache_find(&owner->kernels, &self->key);
@@ -261,6 +283,7 @@ static cached_kernel *cache_result(compilation *self) {
     self->program = NULL;
     self->result = NULL;
     free(key.classes.items);
+    enter_in_ledger(self, kernel);
     return kernel;
 }
 
@@ -269,7 +292,9 @@ static void finish_compile(job *work) {
     session *owner = self->session;
     counters_add(owner->counters, COUNTER_COMPILE_US, self->microseconds);
     rpc_error error = {0};
-    if (will_ask_again(self)) {
+    if (!compile_watch_stop(self->watch)) {
+        /* It has had its answer. */
+    } else if (will_ask_again(self)) {
         send_missing(self);
     } else if (self->program) {
         send_kernel(self, cache_result(self), false);
@@ -297,6 +322,7 @@ void handle_compile(session *self, rpc_request *request) {
         send_kernel(wanted, cached, true);
     } else if (!error->code && hold_classes(wanted, error) && session_begin_call(self, error)) {
         wanted->job = (job){.work = compile, .finish = finish_compile};
+        wanted->watch = compile_watch_start(self, request->ticket);
         executor_submit(self->executor, &wanted->job);
         return;
     }

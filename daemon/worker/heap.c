@@ -79,6 +79,7 @@ segment *heap_place_segment(client_heap *self, uint64_t bytes, rpc_error *error)
         TAILQ_INSERT_TAIL(&self->segments, placed, link);
     }
     self->segment_count++;
+    self->segment_bytes += placed->bytes;
     return placed;
 }
 
@@ -122,6 +123,7 @@ void heap_let_go_of_segment(client_heap *self, segment *held) {
     must_exist(reserved == MAP_FAILED ? NULL : reserved);
     TAILQ_REMOVE(&self->segments, held, link);
     self->segment_count--;
+    self->segment_bytes -= held->bytes;
     free(held);
 }
 

@@ -39,6 +39,7 @@ typedef struct client_heap {
     uint8_t *base;
     TAILQ_HEAD(segment_list, segment) segments; /* by offset */
     uint32_t segment_count;
+    uint64_t segment_bytes;
     uint64_t last_segment_number;
     bool slot_is_taken[MAX_CALLS_IN_FLIGHT];
 } client_heap;

@@ -1,5 +1,6 @@
 #include "daemon/worker/running.h"
 
+#include "config/settings.h"
 #include "daemon/worker/arguments.h"
 #include "daemon/worker/graph.h"
 #include "daemon/worker/sites.h"
@@ -24,14 +25,17 @@ typedef struct run {
 
     /* On the loop, while the job is at work. */
     uint64_t timeout_ms;
+    uint64_t started_at;
     uint64_t deadline;
-    rpc_code stopped_for; /* RPC_TIMEOUT or RPC_CANCELLED */
+    bool has_daemons_deadline; /* which is earlier than the client's */
+    rpc_code stopped_for;      /* RPC_TIMEOUT or RPC_CANCELLED */
     uint64_t stopped_at;
+    const char *why_cancelled;
 
     /* The job's. */
     device_run on_device;
     record_list records;
-    bool *site_occurs;
+    uint64_t *deopts_by_site;
     uint64_t microseconds;
     rpc_error error;
 } run;
@@ -43,13 +47,18 @@ static void on_deadline(uv_timer_t *timer);
 static void review_active_runs(session *self) {
     uint64_t deadline = NEVER;
     uint64_t cancellation = 0;
+    uint64_t count = 0;
     for (run *each = TAILQ_FIRST(&self->runs.active); each; each = TAILQ_NEXT(each, link)) {
+        if (count++ == 0) {
+            self->ledger->running_since = each->started_at;
+        }
         if (!each->stopped_for) {
             deadline = MIN(deadline, each->deadline);
         } else if (!cancellation || each->stopped_at < cancellation) {
             cancellation = each->stopped_at;
         }
     }
+    self->ledger->running = count;
     if (deadline == NEVER) {
         uv_timer_stop(&self->runs.deadline_timer);
     } else {
@@ -64,9 +73,10 @@ static void review_active_runs(session *self) {
     }
 }
 
-static void stop(run *self, rpc_code reason) {
+static void stop(run *self, rpc_code reason, const char *why_cancelled) {
     if (!self->stopped_for) {
         self->stopped_for = reason;
+        self->why_cancelled = why_cancelled;
         self->stopped_at = uv_hrtime();
         self->session->device->driver->cancel(self->session->device, &self->on_device);
     }
@@ -77,7 +87,7 @@ static void on_deadline(uv_timer_t *timer) {
     uint64_t now = uv_hrtime();
     for (run *each = TAILQ_FIRST(&self->runs.active); each; each = TAILQ_NEXT(each, link)) {
         if (each->deadline <= now) {
-            stop(each, RPC_TIMEOUT);
+            stop(each, RPC_TIMEOUT, NULL);
         }
     }
     review_active_runs(self);
@@ -91,16 +101,18 @@ void handle_cancel(session *self, rpc_request *request) {
     }
     for (run *each = TAILQ_FIRST(&self->runs.active); each; each = TAILQ_NEXT(each, link)) {
         if (each->ticket.id == id && !each->ticket.notification) {
-            stop(each, RPC_CANCELLED);
+            stop(each, RPC_CANCELLED, "the run was cancelled");
         }
     }
     review_active_runs(self);
     rpc_send_nil(&self->connection, request->ticket);
 }
 
-void cancel_all_runs(session *self) {
+/* The supervisor may have ordered this, so it is told the outcome even if nothing was running. */
+void cancel_all_runs(session *self, const char *why) {
+    self->runs.reported_cancellation = NEVER;
     for (run *each = TAILQ_FIRST(&self->runs.active); each; each = TAILQ_NEXT(each, link)) {
-        stop(each, RPC_CANCELLED);
+        stop(each, RPC_CANCELLED, why);
     }
     review_active_runs(self);
 }
@@ -109,14 +121,17 @@ void runs_init(session *self, uv_loop_t *loop) {
     TAILQ_INIT(&self->runs.active);
     TAILQ_INIT(&self->runs.unread);
     uv_timer_init(loop, &self->runs.deadline_timer);
-    self->runs.record_budget.limit = MAX_RECORD_BYTES;
+    uint64_t memory_bytes = self->assignment.limits.memory_bytes;
+    self->runs.record_budget.limit = MIN(MAX_RECORD_BYTES, memory_bytes);
+    self->runs.record_budget.is_from_settings = memory_bytes <= MAX_RECORD_BYTES;
 }
 
 /* Makes the records what the client expects: in order, and with its own references. */
 static void prepare_records(run *self) {
     record_list_sort(&self->records);
-    self->site_occurs = allocate(self->kernel->compiled->site_count, sizeof *self->site_occurs);
-    record_list_find_sites(&self->records, self->site_occurs);
+    self->deopts_by_site =
+        allocate(self->kernel->compiled->site_count, sizeof *self->deopts_by_site);
+    record_list_count_sites(&self->records, self->deopts_by_site);
     inline_image image = self->arguments.image;
     if (image.offset != INLINE_IMAGE_OFFSET) {
         reference_move move = {units_of_bytes(image.offset), units_of_bytes(INLINE_IMAGE_OFFSET),
@@ -142,7 +157,7 @@ static void execute(job *work) {
 static void run_free(run *self) {
     record_list_release(&self->records);
     lru_let_go(&self->kernel->entry);
-    free(self->site_occurs);
+    free(self->deopts_by_site);
     free(self);
 }
 
@@ -157,10 +172,6 @@ static void put_next_page(rpc_writer *result, run *self) {
 static void send_result(run *self) {
     session *owner = self->session;
     uint64_t deopt_count = self->records.item_count;
-    counters_add(owner->counters, COUNTER_DEOPTS, deopt_count);
-    counters_add(owner->counters, COUNTER_WORK_ITEMS,
-                 (uint64_t)self->on_device.width * self->on_device.height);
-
     rpc_writer *result = rpc_begin_result(&owner->connection, self->ticket);
     bool has_stacks = self->kernel->compiled->layout.needs_stack;
     rpc_write_map(result, 2 + has_stacks + self->arguments.may_write_image + (deopt_count ? 4 : 0));
@@ -174,26 +185,50 @@ static void send_result(run *self) {
         rpc_put_binary(result, "image", owner->heap.base + image.offset, image.bytes);
     }
     if (deopt_count) {
-        put_sites(result, self->kernel->compiled, self->site_occurs);
+        put_sites(result, self->kernel->compiled, self->deopts_by_site);
         rpc_put_unsigned(result, "run", self->number);
         put_next_page(result, self);
     }
     rpc_send_result(&owner->connection, self->ticket);
 }
 
+/* Before the answer, so that whoever has had that finds the run there. */
+static void enter_in_ledger(const run *self) {
+    ledger *pages = self->session->ledger;
+    const compiled_kernel *compiled = self->kernel->compiled;
+    uint64_t work_items =
+        self->error.code ? 0 : (uint64_t)self->on_device.width * self->on_device.height;
+    counters_add(&pages->counters, COUNTER_CALLS, 1);
+    counters_add(&pages->counters, COUNTER_RUN_US, self->microseconds);
+    counters_add(&pages->counters, COUNTER_WORK_ITEMS, work_items);
+    ledger_add_run(pages, self->kernel->number, work_items, self->microseconds);
+    if (self->error.code) {
+        counters_add(&pages->counters, COUNTER_FAILED_CALLS, 1);
+    } else if (self->records.item_count > 0) {
+        counters_add(&pages->counters, COUNTER_DEOPTS, self->records.item_count);
+        for (uint32_t site = 0; site < compiled->site_count; site++) {
+            if (self->deopts_by_site[site]) {
+                ledger_add_deopts(pages, self->kernel->number, &compiled->sites[site],
+                                  self->deopts_by_site[site]);
+            }
+        }
+    }
+}
+
 static void finish_run(job *work) {
     run *self = CONTAINER_OF(work, run, job);
     session *owner = self->session;
-    counters_add(owner->counters, COUNTER_CALLS, 1);
-    counters_add(owner->counters, COUNTER_RUN_US, self->microseconds);
-    if (self->stopped_for == RPC_TIMEOUT) {
+    if (self->stopped_for == RPC_TIMEOUT && self->has_daemons_deadline) {
+        rpc_fail(&self->error, RPC_LIMIT_EXCEEDED, "the kernel ran longer than the limit of %s",
+                 setting_cite(SETTING_kernel_time, owner->assignment.limits.kernel_us).text);
+    } else if (self->stopped_for == RPC_TIMEOUT) {
         rpc_fail(&self->error, RPC_TIMEOUT, "the kernel ran past its timeout of %" PRIu64 " ms",
                  self->timeout_ms);
     } else if (self->stopped_for) {
-        rpc_fail(&self->error, RPC_CANCELLED, "the run was cancelled");
+        rpc_fail(&self->error, RPC_CANCELLED, "%s", self->why_cancelled);
     }
+    enter_in_ledger(self);
     if (self->error.code) {
-        counters_add(owner->counters, COUNTER_FAILED_CALLS, 1);
         rpc_send_error(&owner->connection, self->ticket, &self->error);
     } else {
         send_result(self);
@@ -220,6 +255,16 @@ static cached_kernel *read_kernel(session *self, rpc_value params) {
                  number);
     }
     return kernel;
+}
+
+static void set_deadline(run *self, uint64_t timeout_ms) {
+    uint64_t limit_ms = self->session->assignment.limits.kernel_us / 1000;
+    self->has_daemons_deadline = limit_ms < timeout_ms;
+    self->timeout_ms = MIN(limit_ms, timeout_ms);
+    self->started_at = uv_hrtime();
+    self->deadline = self->timeout_ms > LONGEST_TIMEOUT_MS
+                         ? NEVER
+                         : self->started_at + self->timeout_ms * NANOSECONDS_PER_MILLISECOND;
 }
 
 void handle_run(session *self, rpc_request *request) {
@@ -250,10 +295,7 @@ void handle_run(session *self, rpc_request *request) {
     started->number = ++self->runs.last_number;
     started->kernel = kernel;
     started->arguments = arguments;
-    started->timeout_ms = timeout_ms;
-    started->deadline = timeout_ms > LONGEST_TIMEOUT_MS
-                            ? NEVER
-                            : uv_hrtime() + timeout_ms * NANOSECONDS_PER_MILLISECOND;
+    set_deadline(started, timeout_ms);
     started->on_device = (device_run){.program = kernel->program,
                                       .arguments = arguments.values,
                                       .objects = arguments.objects,

@@ -7,7 +7,9 @@
 #include "daemon/worker/session.h"
 
 void runs_init(session *self, uv_loop_t *loop);
-void cancel_all_runs(session *self);
+
+/* `why` is their error's message, and must be a constant. */
+void cancel_all_runs(session *self, const char *why);
 
 method_handler handle_run;
 method_handler handle_records_read;

@@ -1,10 +1,12 @@
 #include "daemon/worker/segments.h"
 
+#include "config/settings.h"
 #include "daemon/worker/kept.h"
 #include "protocol/memory.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Preallocating takes time in proportion to the size, so it is a job, and the worker's rather than
@@ -56,10 +58,22 @@ static void finish_creation(job *work) {
     free(self);
 }
 
+static bool is_within_limit(const session *self, uint64_t bytes, rpc_error *error) {
+    uint64_t limit = self->assignment.limits.memory_bytes;
+    uint64_t held = self->heap.segment_bytes;
+    return limit == UNLIMITED || bytes <= limit - MIN(limit, held) ||
+           rpc_fail(error, RPC_LIMIT_EXCEEDED,
+                    "this client has %s of shared memory, and %s more would pass the limit of %s",
+                    quantity_roughly(QUANTITY_BYTES, held).text,
+                    quantity_roughly(QUANTITY_BYTES, bytes).text,
+                    setting_cite(SETTING_memory_per_client, limit).text);
+}
+
 void handle_segment_create(session *self, rpc_request *request) {
     rpc_error *error = &request->error;
     uint64_t bytes = rpc_unsigned(rpc_field(request->params, "bytes"), 1, UINT64_MAX);
-    segment *placed = error->code ? NULL : heap_place_segment(&self->heap, bytes, error);
+    bool is_allowed = !error->code && is_within_limit(self, bytes, error);
+    segment *placed = is_allowed ? heap_place_segment(&self->heap, bytes, error) : NULL;
     if (!placed) {
         return;
     }
@@ -103,5 +117,6 @@ void handle_segment_release(session *self, rpc_request *request) {
     drop_kept_arrays_in(released);
     released->is_open = false;
     heap_let_go_of_segment(&self->heap, released);
+    self->ledger->memory_bytes = self->heap.segment_bytes;
     rpc_send_nil(&self->connection, request->ticket);
 }

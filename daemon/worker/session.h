@@ -3,7 +3,6 @@
 #pragma once
 
 #include "daemon/channel.h"
-#include "daemon/counters.h"
 #include "daemon/worker/code_cache.h"
 #include "daemon/worker/executor.h"
 #include "daemon/worker/heap.h"
@@ -12,7 +11,8 @@
 typedef struct session {
     rpc_connection connection;
     assignment assignment;
-    counters *counters;
+    ledger *ledger;
+    counters *counters; /* the ledger's */
     executor *executor;
     uint32_t calls_in_flight;
 
@@ -33,6 +33,14 @@ typedef struct session {
         uint64_t reported_cancellation;
         record_budget record_budget;
     } runs;
+
+    struct {
+        uv_poll_t poll;
+        uv_prepare_t before_waiting;
+        bool is_leaving;
+        bool is_out_of_time;
+        bool has_left;
+    } orders;
 } session;
 
 /* Each method's handler answers the request, now or from a job, or else sets its error. */
@@ -44,6 +52,9 @@ void session_end_call(session *self);
 
 /* Ends the process if the connection has ended and no run is active. */
 void session_exit_if_over(const session *self);
+
+/* On any thread. The words follow "the worker", in the reason that the client is given. */
+_Noreturn void exit_with_last_words(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Replaces `message` with the supervisor's answer. `descriptor` is as for channel_receive. */
 bool ask_supervisor(channel_message *message, int *descriptor, rpc_error *error);

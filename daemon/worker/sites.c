@@ -92,14 +92,14 @@ void write_site(rpc_writer *writer, const deopt_site *site) {
     }
 }
 
-void put_sites(rpc_writer *writer, const compiled_kernel *kernel, const bool *occurs) {
+void put_sites(rpc_writer *writer, const compiled_kernel *kernel, const uint64_t *counts) {
     size_t count = 0;
     for (uint32_t site = 0; site < kernel->site_count; site++) {
-        count += occurs[site];
+        count += counts[site] > 0;
     }
     rpc_put_map(writer, "sites", count);
     for (uint32_t site = 0; site < kernel->site_count; site++) {
-        if (occurs[site]) {
+        if (counts[site] > 0) {
             rpc_write_unsigned(writer, site);
             write_site(writer, &kernel->sites[site]);
         }

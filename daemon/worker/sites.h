@@ -6,5 +6,5 @@
 
 void write_site(rpc_writer *writer, const deopt_site *site);
 
-/* Writes the field `sites`, with each of the kernel's sites for which `occurs` is true. */
-void put_sites(rpc_writer *writer, const compiled_kernel *kernel, const bool *occurs);
+/* Writes the field `sites`, with each of the kernel's sites whose count is not zero. */
+void put_sites(rpc_writer *writer, const compiled_kernel *kernel, const uint64_t *counts);

@@ -1,8 +1,12 @@
 #include "daemon/worker/worker.h"
 
+#include "config/settings.h"
 #include "daemon/device/self_test.h"
+#include "daemon/sandbox/sandbox.h"
 #include "daemon/worker/compiling.h"
 #include "daemon/worker/kept.h"
+#include "daemon/worker/orders.h"
+#include "daemon/worker/recipe.h"
 #include "daemon/worker/running.h"
 #include "daemon/worker/segments.h"
 #include "protocol/memory.h"
@@ -10,17 +14,12 @@
 #include <err.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-/* Other threads may be stuck in the device's runtime, so no request is answered. The supervisor
- * keeps the reason for the client, which asks when it meets end of file. */
 static void on_device_lost(const char *reason) {
-    channel_message message = {.kind = CHANNEL_LAST_WORDS};
-    snprintf(message.reason, sizeof message.reason, "%s", reason);
-    channel_send(CHANNEL_DESCRIPTOR, &message, -1);
-    _exit(WORKER_FAILED);
+    exit_with_last_words("lost its device, because %s", reason);
 }
 
 static bool open_device(session *self, const char *name, rpc_error *error) {
@@ -55,13 +54,15 @@ static void handle_hello(session *self, rpc_request *request) {
         return;
     }
     self->options = options;
+    snprintf(self->ledger->device, sizeof self->ledger->device, "%s", self->device_info->name);
 
     rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
     rpc_write_map(result, 5);
     rpc_put_unsigned(result, "version", PROTOCOL_VERSION);
     rpc_put_unsigned(result, "client", self->assignment.client);
     rpc_put_string(result, "device", self->device_info->name);
-    rpc_put_unsigned(result, "inline_bytes", MAX_INLINE_BYTES);
+    rpc_put_unsigned(result, "inline_bytes",
+                     MIN(MAX_INLINE_BYTES, self->assignment.limits.message_bytes / 2));
     rpc_put_unsigned(result, "worker_pid", (uint64_t)getpid());
     rpc_send_result(&self->connection, request->ticket);
 }
@@ -83,21 +84,22 @@ static const struct method {
     const char *name;
     method_handler *handle;
     bool needs_hello;
+    bool begins_call; /* so a worker that is leaving refuses it */
 } methods[] = {
-    {"run", handle_run, true},
-    {"compile", handle_compile, true},
-    {"records.read", handle_records_read, true},
-    {"cancel", handle_cancel, true},
-    {"class.put", handle_class_put, true},
-    {"segment.create", handle_segment_create, true},
-    {"segment.opened", handle_segment_opened, true},
-    {"segment.release", handle_segment_release, true},
-    {"array.keep", handle_array_keep, true},
-    {"array.send", handle_array_send, true},
-    {"array.fetch", handle_array_fetch, true},
-    {"array.drop", handle_array_drop, true},
-    {"hello", handle_hello, false},
-    {"exit_reason", handle_exit_reason, false},
+    {"run", handle_run, true, true},
+    {"compile", handle_compile, true, true},
+    {"records.read", handle_records_read, true, false},
+    {"cancel", handle_cancel, true, false},
+    {"class.put", handle_class_put, true, false},
+    {"segment.create", handle_segment_create, true, false},
+    {"segment.opened", handle_segment_opened, true, false},
+    {"segment.release", handle_segment_release, true, false},
+    {"array.keep", handle_array_keep, true, true},
+    {"array.send", handle_array_send, true, false},
+    {"array.fetch", handle_array_fetch, true, false},
+    {"array.drop", handle_array_drop, true, false},
+    {"hello", handle_hello, false, false},
+    {"exit_reason", handle_exit_reason, false, false},
     {0},
 };
 
@@ -111,7 +113,7 @@ static void on_request(rpc_connection *connection, rpc_request *request) {
         rpc_fail(&request->error, RPC_UNKNOWN_METHOD, "there is no method '%s'", request->method);
     } else if (method->needs_hello && !self->device) {
         rpc_fail(&request->error, RPC_BAD_REQUEST, "'hello' must come before '%s'", method->name);
-    } else {
+    } else if (!method->begins_call || orders_allow_new_call(self, &request->error)) {
         method->handle(self, request);
     }
 }
@@ -119,18 +121,28 @@ static void on_request(rpc_connection *connection, rpc_request *request) {
 /* Runs are stopped first, so that no device is left in the middle of a kernel. */
 static void on_end(rpc_connection *connection) {
     session *self = CONTAINER_OF(connection, session, connection);
-    cancel_all_runs(self);
+    cancel_all_runs(self, "the client hung up");
     session_exit_if_over(self);
+}
+
+static ledger *map_ledger(int descriptor) {
+    ledger *pages = ledger_map(descriptor);
+    if (!pages) {
+        err(WORKER_FAILED, "a worker cannot map a ledger");
+    }
+    return pages;
 }
 
 static int serve(const assignment *given, int client_socket) {
     session *self = allocate(1, sizeof *self);
     self->assignment = *given;
-    self->counters =
-        mmap(NULL, sizeof(counters), PROT_READ | PROT_WRITE, MAP_SHARED, COUNTERS_DESCRIPTOR, 0);
-    if (self->counters == MAP_FAILED) {
-        err(WORKER_FAILED, "a worker cannot map its counters");
-    }
+    self->ledger = map_ledger(LEDGER_DESCRIPTOR);
+    self->counters = &self->ledger->counters;
+    sandbox_limit_memory(given->limits.memory_bytes);
+    static setting_text message_limit;
+    message_limit = setting_cite(SETTING_message_size, given->limits.message_bytes);
+    self->connection.framer.limit = given->limits.message_bytes;
+    self->connection.framer.limit_text = message_limit.text;
     uv_loop_t *loop = uv_default_loop();
     if (!loop || uv_pipe_init(loop, &self->connection.pipe, false) < 0 ||
         uv_pipe_open(&self->connection.pipe, client_socket) < 0) {
@@ -140,6 +152,7 @@ static int serve(const assignment *given, int client_socket) {
     class_store_init(&self->classes);
     code_cache_init(&self->kernels);
     runs_init(self, loop);
+    orders_listen(self, loop);
 
     self->connection.on_request = on_request;
     self->connection.on_end = on_end;
@@ -149,41 +162,48 @@ static int serve(const assignment *given, int client_socket) {
 }
 
 /* A device's runtime may have threads at work, so no exit handler may run. */
-static _Noreturn void run_errand(const channel_message *orders) {
+static _Noreturn void run_errand(const channel_message *orders, int descriptor) {
     channel_message answer = {.kind = CHANNEL_ANSWER};
     if (orders->kind == CHANNEL_PROBE) {
         device_drivers[orders->number]->probe(&answer.devices, on_device_lost);
+    } else if (orders->kind == CHANNEL_LIST) {
+        recipe_follow(map_ledger(descriptor), orders->recipe, map_ledger(LEDGER_DESCRIPTOR),
+                      &answer.listings, &answer.error);
     } else {
         device_self_test(&orders->device, on_device_lost, &answer.error);
     }
     _exit(channel_send(CHANNEL_DESCRIPTOR, &answer, -1) ? WORKER_FINISHED : WORKER_FAILED);
 }
 
-/* Workers share a user, and being non-dumpable keeps each out of the others' memory. A terminal
- * interrupts the whole process group, but ending the workers is the supervisor's business. */
-static bool confine(void) {
+/* A terminal signals the whole process group, but ending the workers is the supervisor's
+ * business. The spare confines itself before any client waits for it. */
+static void confine(void) {
     signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_IGN);
+    signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_NAME, "gpujitd-worker");
-    return prctl(PR_SET_DUMPABLE, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    rpc_error error = {0};
+    if (!sandbox_enter(&error)) {
+        exit_with_last_words("cannot confine itself: %s", error.message);
+    }
 }
 
 int worker_main(void) {
-    if (!confine()) {
-        err(WORKER_FAILED, "a worker cannot confine itself");
-    }
     struct ucred creator;
     socklen_t size = sizeof creator;
     if (getsockopt(CHANNEL_DESCRIPTOR, SOL_SOCKET, SO_PEERCRED, &creator, &size) < 0) {
         errx(WORKER_FAILED, "only the daemon itself can start a worker");
     }
+    confine();
     /* The supervisor may have died before its death was set to end this process. */
     channel_message orders;
-    int client_socket = -1;
-    if (getppid() != creator.pid || !channel_receive(CHANNEL_DESCRIPTOR, &orders, &client_socket)) {
+    int descriptor = -1;
+    if (getppid() != creator.pid || !channel_receive(CHANNEL_DESCRIPTOR, &orders, &descriptor)) {
         return WORKER_FINISHED;
     }
     if (orders.kind != CHANNEL_SERVE) {
-        run_errand(&orders);
+        run_errand(&orders, descriptor);
     }
-    return serve(&orders.assignment, client_socket);
+    return serve(&orders.assignment, descriptor);
 }

@@ -34,7 +34,7 @@ Test(inventory, a_device_is_out_of_service_from_a_failed_self_test_until_it_pass
     outcome failed = run_gpuctl("selftest");
     cr_assert_eq(failed.status, 1);
     assert_contains(failed.output, "fickle:0  failed");
-    assert_contains(failed.output, "cpu  passed");
+    assert_contains(failed.output, "cpu       passed");
     assert_refused("fickle:0", "it caught fire");
     assert_served(earlier);
 }

@@ -65,7 +65,8 @@ enum {
 };
 
 static void start_shared_daemon(uid_t user) {
-    umask(0);
+    umask(022);
+    configure("access.everyone: yes");
     if (geteuid() != 0 || chown(in_folder(""), user, (gid_t)-1) < 0) {
         cr_skip_test("only root can act as other users");
     }

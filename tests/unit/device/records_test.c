@@ -78,9 +78,9 @@ Test(records, batches_are_sorted_and_their_stretches_joined) {
         cr_assert(add(&(deopt_record){UINT64_MAX, BARE_SITE, starts[index]}, 16, 0));
     }
     record_list_sort(&list);
-    bool occurs[2] = {false, false};
-    record_list_find_sites(&list, occurs);
-    cr_assert(occurs[BARE_SITE] && !occurs[VALUE_SITE]);
+    uint64_t counts[2] = {0};
+    record_list_count_sites(&list, counts);
+    cr_assert(counts[BARE_SITE] == list.item_count && counts[VALUE_SITE] == 0);
     PAGE_IS(1000, 0, AT(192, BARE_SITE), 256, AT(64, BARE_SITE));
 }
 

@@ -99,8 +99,8 @@ Test(gpuctl, status_counts_for_clients_past_and_present) {
     cr_assert_eq(integer_in(status, "cache_hits"), 1);
 
     const char *table = output_of(GPUCTL_WITH("status", "--socket", daemon_socket()));
-    assert_contains(table, "\ndevices         cpu  x86-avx2  ");
-    assert_contains(table, "\ncache hits      1\n");
+    assert_contains(table, "\ncpu     x86-avx2        1        0  ");
+    assert_contains(table, "\ncache hits       1\n");
 }
 
 Test(gpuctl, compile_summarises) {

@@ -21,6 +21,7 @@ static char folder[] = "/tmp/gpujit-test-XXXXXX";
 static socket_addresses addresses;
 static pid_t daemon_process;
 static int daemon_input = -1;
+static bool is_configured;
 
 void assert_contains(const char *text, const char *part) {
     cr_assert(strstr(text, part), "\"%s\" should contain \"%s\"", text, part);
@@ -131,12 +132,18 @@ outcome run_gpuctl(const char *command) {
     return run_program(ARGUMENTS(GPUCTL, "--socket", daemon_socket(), command));
 }
 
+void configure(const char *yaml) {
+    write_file(in_folder("gpujitd.yaml"), yaml, strlen(yaml));
+    is_configured = true;
+}
+
 pid_t start_daemon_as(const char *program, uid_t user) {
     int input[2] = {-1, -1};
     int output[2] = {-1, -1};
     cr_assert(pipe2(input, O_CLOEXEC) == 0 && pipe2(output, O_CLOEXEC) == 0);
     daemon_input = input[1];
-    daemon_process = spawn(ARGUMENTS(program, "--socket", daemon_socket(), "--exit-with-stdin"),
+    daemon_process = spawn(ARGUMENTS(program, "--socket", daemon_socket(), "--exit-with-stdin",
+                                     is_configured ? "--config" : NULL, in_folder("gpujitd.yaml")),
                            user, input[0], output[1], create("daemon-errors"));
     char line[16] = "";
     cr_assert(read(output[0], line, sizeof line - 1) > 0, "gpujitd failed: %s", daemon_errors());
@@ -158,6 +165,18 @@ int stop_daemon(int signal_number) {
     }
     close(daemon_input);
     return reap(stopping);
+}
+
+int await_daemon(void) {
+    await_end_of(daemon_process);
+    return stop_daemon(0);
+}
+
+void await_log(const char *part) {
+    for (int waited = 0; waited < PATIENCE_MS && !strstr(daemon_errors(), part); waited += 10) {
+        poll(NULL, 0, 10);
+    }
+    assert_contains(daemon_errors(), part);
 }
 
 const char *daemon_errors(void) {

@@ -43,12 +43,21 @@ outcome run_program(const char *const *arguments);
 /* Gives gpuctl a command for the test's daemon. */
 outcome run_gpuctl(const char *command);
 
+/* Writes the file "gpujitd.yaml", which the test's daemon is then started with. */
+void configure(const char *yaml);
+
 /* Each returns once the daemon is ready. */
 pid_t start_daemon(void);
 pid_t start_daemon_as(const char *program, uid_t user);
 
 /* Ends its input, or with a signal sends that instead. Returns its wait status. */
 int stop_daemon(int signal_number);
+
+/* Waits for a daemon that has been told to end. */
+int await_daemon(void);
+
+/* Waits until the daemon has logged this. */
+void await_log(const char *part);
 
 /* What the daemon has written to its standard error. */
 const char *daemon_errors(void);

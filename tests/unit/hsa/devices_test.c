@@ -7,9 +7,9 @@ Test(devices, each_gpu_has_a_number_and_an_unsupported_one_has_a_reason) {
     setenv("GPUJIT_MODEL_GPUS", "gfx906,gfx90a,gfx942", true);
     start_daemon();
     const char *status = run_gpuctl("status").output;
-    assert_contains(status, "hsa:0  gfx906");
-    assert_contains(status, "hsa:1  gfx90a");
-    assert_contains(status, "hsa:2  gfx942");
+    assert_contains(status, "hsa:0   gfx906");
+    assert_contains(status, "hsa:1   gfx90a");
+    assert_contains(status, "hsa:2   gfx942");
     assert_refused("hsa:0", "hsa:0 (unusable: the compiler has no target for gfx906)");
     assert_refused("hsa:3", "hsa:1, hsa:2, cpu");
     assert_served(connect_to_device(NULL, "hsa:1"));
@@ -18,9 +18,9 @@ Test(devices, each_gpu_has_a_number_and_an_unsupported_one_has_a_reason) {
 
     outcome tested = run_gpuctl("selftest");
     cr_assert_eq(tested.status, 0, "%s", tested.output);
-    assert_contains(tested.output, "hsa:0  skipped");
-    assert_contains(tested.output, "hsa:1  passed");
-    assert_contains(tested.output, "hsa:2  passed");
+    assert_contains(tested.output, "hsa:0   skipped");
+    assert_contains(tested.output, "hsa:1   passed");
+    assert_contains(tested.output, "hsa:2   passed");
     cr_assert_str_empty(daemon_errors());
 }
 
@@ -28,7 +28,7 @@ Test(devices, only_the_gpus_that_the_runtime_is_told_to_show_are_numbered) {
     setenv("GPUJIT_MODEL_GPUS", "gfx90a,gfx942", true);
     setenv("ROCR_VISIBLE_DEVICES", "1", true);
     assert_served(start_on_gpu());
-    assert_contains(run_gpuctl("status").output, "hsa:0  gfx942");
+    assert_contains(run_gpuctl("status").output, "hsa:0   gfx942");
     assert_refused("hsa:1", "present: hsa:0, cpu");
 }
 
@@ -41,7 +41,7 @@ Test(devices, a_gpu_that_flushes_denormals_is_taken_out_of_service) {
     assert_served(connect_to_device(NULL, "cpu"));
     outcome tested = run_gpuctl("selftest");
     cr_assert_eq(tested.status, 1);
-    assert_contains(tested.output, "hsa:0  failed");
+    assert_contains(tested.output, "hsa:0   failed");
 }
 
 Test(devices, so_is_one_that_faults_in_its_self_test) {

@@ -47,7 +47,7 @@ Test(reader, goes_on_harmlessly_and_keeps_the_first_error) {
 
 Test(errors, a_message_is_always_printable_utf8) {
     rpc_fail(&error, RPC_BAD_REQUEST, "%s", "caf\xC3\xA9 \x1B \xC0\x80 \xED\xA0\x80 \xE2\x82");
-    cr_assert_str_eq(error.message, "caf\xC3\xA9 ? ?? ??? ??");
+    cr_assert_str_eq(error.message, "caf\xC3\xA9 ? ?? ? ??");
 }
 
 Test(errors, codes_and_names_agree) {

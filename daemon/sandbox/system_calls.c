@@ -1,0 +1,120 @@
+/* The system calls that a worker may make, enforced by seccomp. The others fail with EPERM rather
+ * than end it, since a GPU's runtime tries things that it can do without.
+ *
+ * Those that a warm call makes are allowed whatever their arguments, and for such calls Linux looks
+ * at a bitmap and runs no filter. */
+#include "daemon/sandbox/sandbox.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/sockios.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* clang-format off */
+static const char *const always_allowed[] = {
+    /* Descriptors that it has. */
+    "read", "readv", "pread64", "write", "writev", "pwrite64", "lseek", "close", "dup", "dup2",
+    "dup3", "fstat", "fstatfs", "fallocate", "ftruncate", "getdents64", "sendmsg", "sendto",
+    "recvmsg", "recvfrom", "getsockopt", "getsockname", "shutdown",
+    /* Paths. Landlock decides which. */
+    "open", "openat", "rename", "unlink", "access", "faccessat", "faccessat2", "stat", "lstat",
+    "newfstatat", "statx", "statfs", "readlink", "readlinkat", "getcwd",
+    /* Waiting. */
+    "futex", "epoll_create1", "epoll_ctl", "epoll_wait", "epoll_pwait", "poll", "ppoll", "select",
+    "pselect6", "eventfd2", "pipe", "pipe2", "pause", "nanosleep", "clock_nanosleep", "sched_yield",
+    "restart_syscall",
+    /* Its own memory. */
+    "brk", "munmap", "mremap", "madvise", "mincore", "msync", "mlock", "munlock", "mbind",
+    "get_mempolicy", "set_mempolicy", "membarrier",
+    /* Its own threads and signals. */
+    "set_robust_list", "rseq", "rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack",
+    "exit", "exit_group",
+    /* Questions. */
+    "getpid", "getppid", "gettid", "getuid", "geteuid", "getgid", "getegid", "getcpu", "getrandom",
+    "getrusage", "uname", "sysinfo", "clock_gettime", "clock_getres", "gettimeofday", "time",
+    "sched_getaffinity", "sched_getparam", "sched_getscheduler", "sched_get_priority_min",
+    "sched_get_priority_max",
+    /* Allowed but for the exceptions. */
+    "mmap", "mprotect", "ioctl", "fcntl",
+    NULL,
+};
+/* clang-format on */
+
+#define INT_IS(index, value)                                                                       \
+    { index, SCMP_CMP_MASKED_EQ, UINT32_MAX, (scmp_datum_t)(value) }
+#define HAS_BITS(index, bits)                                                                      \
+    { index, SCMP_CMP_MASKED_EQ, bits, bits }
+
+typedef struct rule {
+    const char *name;
+    uint32_t action;
+    struct scmp_arg_cmp condition; /* may be left out */
+} rule;
+
+/* libseccomp cannot say "all but these" of one argument. So they are a second filter, and Linux
+ * takes the stricter answer. */
+static const rule exceptions[] = {
+    {"mmap", SCMP_ACT_ERRNO(EPERM), HAS_BITS(2, PROT_WRITE | PROT_EXEC)},
+    {"mprotect", SCMP_ACT_ERRNO(EPERM), HAS_BITS(2, PROT_WRITE | PROT_EXEC)},
+    /* These would type at the daemon's terminal. */
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, TIOCSTI)},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, TIOCLINUX)},
+    /* These would have a descriptor signal another process. */
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, FIOSETOWN)},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, SIOCSPGRP)},
+    {"fcntl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, F_SETOWN)},
+    {"fcntl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, F_SETOWN_EX)},
+    {0},
+};
+
+/* Returns zero or a negative errno, as libseccomp does. */
+static int load(uint32_t otherwise, const char *const *allowed, const rule *rules) {
+    scmp_filter_ctx filter = seccomp_init(otherwise);
+    if (!filter) {
+        return -ENOSYS;
+    }
+    int result = seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1);
+    /* Before Linux 5.16 a filter also turned off store forwarding ahead of addresses, which slows
+     * kernels. It guards secrets within a process, and a worker has none from its client. */
+    seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
+    for (; result == 0 && allowed && *allowed; allowed++) {
+        result =
+            seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*allowed), 0);
+    }
+    for (; result == 0 && rules->name; rules++) {
+        result =
+            seccomp_rule_add_array(filter, rules->action, seccomp_syscall_resolve_name(rules->name),
+                                   rules->condition.op ? 1 : 0, &rules->condition);
+    }
+    result = result ? result : seccomp_load(filter);
+    seccomp_release(filter);
+    return result;
+}
+
+bool sandbox_filter_system_calls(rpc_error *error) {
+    const rule conditional[] = {
+        {"clone", SCMP_ACT_ALLOW, HAS_BITS(0, CLONE_THREAD)},
+        /* Its flags are out of a filter's sight. This answer makes glibc use `clone`. */
+        {"clone3", SCMP_ACT_ERRNO(ENOSYS), {0}},
+        {"kill", SCMP_ACT_ALLOW, INT_IS(0, getpid())},
+        {"tgkill", SCMP_ACT_ALLOW, INT_IS(0, getpid())},
+        {"prlimit64", SCMP_ACT_ALLOW, INT_IS(0, 0)},
+        {"prctl", SCMP_ACT_ALLOW, INT_IS(0, PR_SET_NAME)},
+        {"prctl", SCMP_ACT_ALLOW, INT_IS(0, PR_GET_NAME)},
+        /* A filter cannot tell this worker's threads from another's, and an error would fail the
+         * pthread_create that asked. So these succeed, and do nothing. */
+        {"sched_setaffinity", SCMP_ACT_ERRNO(0), {0}},
+        {"sched_setscheduler", SCMP_ACT_ERRNO(0), {0}},
+        {0},
+    };
+    int result = load(SCMP_ACT_ALLOW, NULL, exceptions);
+    result = result ? result : load(SCMP_ACT_ERRNO(EPERM), always_allowed, conditional);
+    return result == 0 || rpc_fail(error, RPC_SYSTEM, "seccomp: %s", strerror(-result));
+}
