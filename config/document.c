@@ -9,7 +9,8 @@
 enum {
     /* libyaml's time grows with the square of the depth. */
     MAX_DEPTH = 8,
-    LINE_BYTES = 256
+    LINE_BYTES = 256,
+    MOST_LINES_BACK = 20
 };
 
 /* Each pattern is for a line without its comment, as bytes of UTF-8. */
@@ -24,6 +25,7 @@ static const struct slip {
     {"\xE2\x80\x8B|.\xEF\xBB\xBF", "the line has an invisible character; type it again"},
     {"^ *[A-Za-z_.-]+:[^ \t]", "a space must follow the colon"},
     {"^ *[A-Za-z_.-]+ *=", "a setting is written 'name: value', not 'name = value'"},
+    {"^```", "the line is a Markdown fence; remove it"},
     {"^ *(//|;)", "a comment starts with '#'"},
 };
 
@@ -54,16 +56,23 @@ static const char *slip_in(const char *text) {
     return NULL;
 }
 
-bool config_document_fail(const config_document *self, size_t line, rpc_error *error,
-                          const char *format, ...) {
-    for (size_t suspect = line ? line - 1 : 0; suspect <= line; suspect++) {
-        char text[LINE_BYTES];
-        copy_line(self, suspect, text);
+void config_document_look_for_slip(const config_document *self, size_t line, rpc_error *error) {
+    char text[LINE_BYTES] = "";
+    size_t suspects[] = {line, line};
+    while (suspects[0] > 0 && line - suspects[0] < MOST_LINES_BACK && !text[strspn(text, " ")]) {
+        copy_line(self, --suspects[0], text);
+    }
+    for (size_t index = 0; index < 2; index++) {
+        copy_line(self, suspects[index], text);
         const char *slip = slip_in(text);
         if (slip) {
-            return rpc_fail(error, RPC_BAD_REQUEST, "%s:%zu: %s", self->path, suspect + 1, slip);
+            config_document_fail(self, suspects[index], error, "%s", slip);
         }
     }
+}
+
+bool config_document_fail(const config_document *self, size_t line, rpc_error *error,
+                          const char *format, ...) {
     char message[sizeof error->message];
     va_list arguments;
     va_start(arguments, format);
@@ -99,6 +108,7 @@ static bool fail_as_parser(const config_document *self, const yaml_parser_t *par
                         self->path, line, problem);
     }
     size_t line = parser->problem_mark.line;
+    config_document_look_for_slip(self, line, error);
     if (!parser->context) {
         return config_document_fail(self, line, error, "%s; check the indentation and the colons",
                                     problem);

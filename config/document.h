@@ -18,8 +18,10 @@ typedef struct config_document {
 
 bool config_document_read(config_document *self, const char *path, rpc_error *error);
 
-/* Fails with "PATH:LINE: " and the message. If that line or the one before it has a slip that YAML
- * would misread, such as a tab in its indentation, the message is about that instead, because the
- * rest is only its consequence. `line` counts from zero, as libyaml's do. */
+/* Fails with "PATH:LINE: " and the message. `line` counts from zero, as libyaml's do. */
 bool config_document_fail(const config_document *self, size_t line, rpc_error *error,
                           const char *format, ...) __attribute__((format(printf, 4, 5)));
+
+/* For a place that makes no sense. Sets the error if that line, or the last before it with anything
+ * on it, has a slip that YAML misreads, such as a tab in its indentation. */
+void config_document_look_for_slip(const config_document *self, size_t line, rpc_error *error);

@@ -23,6 +23,10 @@ typedef struct loader {
 #define FAIL_AT(self, node, ...)                                                                   \
     config_document_fail(&(self)->document, (node)->start_mark.line, (self)->error, __VA_ARGS__)
 
+static void look_for_slip(loader *self, const yaml_node_t *node) {
+    config_document_look_for_slip(&self->document, node->start_mark.line, self->error);
+}
+
 static yaml_node_t *node_at(loader *self, int index) {
     return yaml_document_get_node(&self->document.yaml, index);
 }
@@ -36,7 +40,11 @@ static bool is_null(const yaml_node_t *node) {
                                               strcasecmp(text_of(node), "null") == 0);
 }
 
+/* Word processors put a non-breaking space between a number and its unit. */
 static char *trim(char *text) {
+    for (char *gap = text; (gap = strstr(gap, "\xC2\xA0"));) {
+        gap[0] = gap[1] = ' ';
+    }
     char *end = text + strlen(text);
     while (end > text && isspace((unsigned char)end[-1])) {
         *--end = '\0';
@@ -47,7 +55,8 @@ static char *trim(char *text) {
 /* A name in curly quotes would otherwise only be warned of, as no one's. */
 static bool read_text(loader *self, setting which, const yaml_node_t *node, const char *text) {
     setting_input input = {.text = text, .drivers = self->source->drivers};
-    if (strstr(text, "\xE2\x80") || strstr(text, "\xC2\xA0") || strchr(text, '\n')) {
+    if (strstr(text, "\xE2\x80") || strchr(text, '\n')) {
+        look_for_slip(self, node);
         return FAIL_AT(self, node, "%s: '%.80s' has a line break or typographic punctuation",
                        setting_name(which), text);
     }
@@ -133,6 +142,7 @@ static bool fail_as_unknown(loader *self, const yaml_node_t *key, const char *na
         }
         nearest_offer(&whole, known, known);
     }
+    look_for_slip(self, key);
     bool is_misplaced = !is_section && part.distance < whole.distance && part.distance <= 2;
     return FAIL_AT(self, key, "there is no %s '%s'; the nearest is '%s'%s",
                    is_section ? "section" : "setting", name,
@@ -164,9 +174,13 @@ static bool read_pair(loader *self, const char *section, const yaml_node_t *key,
 }
 
 static bool read_section(loader *self, const char *section, const yaml_node_t *mapping) {
+    if (is_null(mapping)) {
+        return true;
+    }
     if (mapping->type != YAML_MAPPING_NODE) {
-        return is_null(mapping) || FAIL_AT(self, mapping, "expected lines of 'name: value'%s%s",
-                                           *section ? ", indented under " : "", section);
+        look_for_slip(self, mapping);
+        return FAIL_AT(self, mapping, "expected lines of 'name: value'%s%s",
+                       *section ? ", indented under " : "", section);
     }
     for (const yaml_node_pair_t *pair = mapping->data.mapping.pairs.start;
          pair < mapping->data.mapping.pairs.top; pair++) {

@@ -48,3 +48,12 @@ Test(inventory, a_self_test_outlives_one_who_asks_and_hangs_up) {
     rpc_client_close(&hasty.client);
     cr_assert_eq(run_gpuctl("selftest").status, 0);
 }
+
+Test(inventory, only_the_named_devices_serve_and_the_first_is_the_default) {
+    configure("devices: [cpu, fickle:0, fickle:1]");
+    start_daemon_as(TROUBLED_GPUJITD, geteuid());
+    cr_assert_str_eq(daemon_errors(), "gpujitd: the setting 'devices' names fickle:1, which this "
+                                      "host does not have\n");
+    assert_served(connect_to_device(NULL, "cpu"));
+    assert_refused("crashing", "present: cpu, fickle:0");
+}

@@ -94,6 +94,12 @@ void receive_end(peer *self) {
     receive_error(self, "system", "closed the connection");
 }
 
+void assert_turned_away(peer *self, const char *code, const char *cause) {
+    receive_error(self, code, cause);
+    cr_assert_eq(self->answered_id, UINT32_MAX);
+    receive_end(self);
+}
+
 rpc_value call(peer *self) {
     uint32_t id = send_request(self);
     rpc_value result = receive(self);
@@ -243,6 +249,14 @@ void begin_transfer(peer *self, const char *method, uint32_t reference) {
 void transfer_array(peer *self, const char *method, int_array array) {
     begin_transfer(self, method, array.reference);
     call(self);
+}
+
+void begin_deoptimizing_run(peer *self, int32_t width, int32_t finishing) {
+    uint64_t kernel = compile_sample(self, (kernel_name){"storeThenIndex", "([I[II)V", "50 51", 1});
+    place shared = open_segment(self, 64 + sizeof(int32_t) * (size_t)(width + finishing));
+    uint32_t data = new_ints(&shared, width, 0, 1).reference;
+    uint32_t small = new_ints(&shared, finishing, 0, 0).reference;
+    begin_run(self, kernel, (uint32_t)width, NULL, VALUES(data, small), 0);
 }
 
 uint32_t start_endless_run(peer *self) {

@@ -64,6 +64,8 @@ void call_fails(peer *self, const char *code, const char *cause);
 rpc_value receive(peer *self);
 void receive_error(peer *self, const char *code, const char *cause);
 void receive_end(peer *self);
+/* An error that answers no request, and then the end. */
+void assert_turned_away(peer *self, const char *code, const char *cause);
 
 uint64_t number_in(rpc_value map, const char *key);
 const char *exit_reason_of(const peer *ended);
@@ -95,6 +97,9 @@ void take_image(place *image, rpc_value result);
 /* For the methods on kept arrays. */
 void begin_transfer(peer *self, const char *method, uint32_t reference);
 void transfer_array(peer *self, const char *method, int_array array);
+
+/* Its first `finishing` work items finish, and each of the rest leaves a record with a value. */
+void begin_deoptimizing_run(peer *self, int32_t width, int32_t finishing);
 
 /* Returns the request's id. */
 uint32_t start_endless_run(peer *self);

@@ -6,6 +6,7 @@
 #include <ftw.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -27,6 +28,16 @@ void assert_contains(const char *text, const char *part) {
     cr_assert(strstr(text, part), "\"%s\" should contain \"%s\"", text, part);
 }
 
+const char *formatted(const char *format, ...) {
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    cr_assert(length >= 0);
+    return text;
+}
+
 void make_folder(void) {
     unsetenv("GPUJIT_SOCKET");
     unsetenv("GPUJIT_MAX_REGISTERS");
@@ -44,15 +55,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void remove_folder(void) {
     if (daemon_process) {
-        stop_daemon(0);
+        stop_daemon(daemon_input < 0 ? SIGINT : 0);
     }
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *in_folder(const char *name) {
-    char *path = NULL;
-    cr_assert(asprintf(&path, "%s/%s", folder, name) > 0);
-    return path;
+    return formatted("%s/%s", folder, name);
 }
 
 const socket_addresses *daemon_addresses(void) {
@@ -154,6 +163,13 @@ pid_t start_daemon_as(const char *program, uid_t user) {
 
 pid_t start_daemon(void) {
     return start_daemon_as(GPUJITD, geteuid());
+}
+
+pid_t start_in_background(const char *const *arguments) {
+    daemon_input = -1;
+    daemon_process = spawn(arguments, geteuid(), open("/dev/null", O_RDONLY | O_CLOEXEC),
+                           create("daemon-output"), create("daemon-errors"));
+    return daemon_process;
 }
 
 int stop_daemon(int signal_number) {

@@ -24,6 +24,7 @@ typedef struct file_contents {
 } file_contents;
 
 void assert_contains(const char *text, const char *part);
+const char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A suite's .init and .fini. The first clears gpujit's environment variables. */
 void make_folder(void);
@@ -49,6 +50,9 @@ void configure(const char *yaml);
 /* Each returns once the daemon is ready. */
 pid_t start_daemon(void);
 pid_t start_daemon_as(const char *program, uid_t user);
+
+/* For a program that becomes the test's daemon, and is not a private one. It does not wait. */
+pid_t start_in_background(const char *const *arguments);
 
 /* Ends its input, or with a signal sends that instead. Returns its wait status. */
 int stop_daemon(int signal_number);

@@ -26,6 +26,12 @@ final class Kernels {
         }
     }
 
+    static void awaitSecond(int[] latch, int i) {
+        while (latch[1] == 0) {
+            latch[latch[i]] = 0;
+        }
+    }
+
     static void storeThenIndex(int[] data, int[] small, int i) {
         int before = data[i];
         data[i] = -1;
