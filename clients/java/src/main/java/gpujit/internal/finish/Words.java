@@ -145,6 +145,15 @@ final class Words extends Rebuilder {
         }
 
         @Override
+        public void copyPrimitives(Object object) {
+            for (LayoutField field : shape.fields()) {
+                if (!field.isReference()) {
+                    field.member().setBits(object, bits(field));
+                }
+            }
+        }
+
+        @Override
         public void copyElements(Object array) {
             for (int index = 0; index < length(); index++) {
                 Array.set(array, index, shape.elements().box(element(index)));

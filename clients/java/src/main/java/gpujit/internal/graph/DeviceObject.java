@@ -20,6 +20,9 @@ public interface DeviceObject {
     /** Returns an element's bits. */
     long element(int index);
 
+    /** Sets the primitive fields of a blank JVM object of its class. */
+    void copyPrimitives(Object object);
+
     /** Copies the elements of an array of primitives to a JVM array of its type and length. */
     void copyElements(Object array);
 }

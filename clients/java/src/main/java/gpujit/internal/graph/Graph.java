@@ -55,15 +55,7 @@ public final class Graph implements AutoCloseable {
 
     /** Copies the objects in, given the references of the walk's {@link Walk#outside} arrays. */
     public void copyIn(long[] outside) {
-        Parallel.run(chunks.size(), index -> {
-            Chunk chunk = chunks.get(index);
-            ByteBuffer piece = segment.piece(chunk.start(), chunk.bytes());
-            int edge = chunk.firstEdge();
-            for (int number = chunk.firstObject(); number < chunk.endObject(); number++) {
-                edge = store(number, chunk, piece, edge, outside);
-            }
-            sent[index] = chunk.written() ? snapshots.copyOf(piece) : null;
-        });
+        Parallel.run(chunks.size(), index -> store(index, outside));
         segment.window(0).putLong(TOP, oldBytes / Memory.UNIT_BYTES)
                 .putLong(LIMIT, (oldBytes + roomBytes) / Memory.UNIT_BYTES);
     }
@@ -106,32 +98,47 @@ public final class Graph implements AutoCloseable {
         return segment;
     }
 
-    /** Returns the next edge. */
-    private int store(int number, Chunk chunk, ByteBuffer piece, int firstEdge, long[] outside) {
-        Object object = walk.object(number);
-        Shape shape = walk.shape(number);
-        long position = walk.position(number);
-        int at = (int) (position - chunk.start());
-        int length = shape.lengthOf(object);
-        int edge = firstEdge;
-        if (position >= chunk.start()) {
-            Memory.putHeader(piece, at, shape.number(), length);
+    private void store(int index, long[] outside) {
+        Chunk chunk = chunks.get(index);
+        ByteBuffer piece = segment.piece(chunk.start(), chunk.bytes());
+        int edge = chunk.firstEdge();
+        for (int number = chunk.firstObject(); number < chunk.endObject(); number++) {
+            Shape shape = walk.shape(number);
+            edge = shape.elements() == null
+                    ? storeFields(walk.object(number), shape, piece, offsetIn(chunk, number), edge, outside)
+                    : storeArray(number, shape, chunk, piece, edge, outside);
         }
-        if (shape.elements() == null) {
-            for (LayoutField field : shape.primitives()) {
-                field.kind().put(piece, at + field.offset(), field.member().bits(object));
+        sent[index] = chunk.written() ? snapshots.copyOf(piece) : null;
+    }
+
+    /** This and the next return the edge that follows the object's. */
+    private int storeFields(Object object, Shape shape, ByteBuffer piece, int at, int firstEdge, long[] outside) {
+        int edge = firstEdge;
+        Memory.putHeader(piece, at, shape.number(), 0);
+        shape.store().run(object, piece, null, at);
+        for (LayoutField field : shape.references()) {
+            piece.putInt(at + field.offset(), field.read() ? referenceAt(edge++, outside) : UNSENT);
+        }
+        return edge;
+    }
+
+    private int storeArray(int number, Shape shape, Chunk chunk, ByteBuffer piece, int firstEdge, long[] outside) {
+        Object array = walk.object(number);
+        int length = shape.lengthOf(array);
+        int edge = firstEdge;
+        Access access = walk.access(number, shape);
+        if (walk.position(number) >= chunk.start()) {
+            Memory.putHeader(piece, offsetIn(chunk, number), shape.number(), length);
+        }
+        if (shape.elements() == Kind.REFERENCE) {
+            long elements = walk.position(number) + Memory.UNIT_BYTES;
+            int end = chunk.endElement(elements, length);
+            for (int index = chunk.firstElement(elements); index < end; index++) {
+                piece.putInt(elementAt(chunk, elements, index), access.reads() ? referenceAt(edge++, outside) : UNSENT);
             }
-            for (LayoutField field : shape.references()) {
-                piece.putInt(at + field.offset(), field.read() ? referenceAt(edge++, outside) : UNSENT);
-            }
-        } else if (shape.elements() == Kind.REFERENCE) {
-            long elements = position + Memory.UNIT_BYTES;
-            boolean read = walk.access(number, shape).reads();
-            for (int index = chunk.firstElement(elements); index < chunk.endElement(elements, length); index++) {
-                piece.putInt(elementAt(chunk, elements, index), read ? referenceAt(edge++, outside) : UNSENT);
-            }
-        } else if (walk.access(number, shape) != Access.NONE) {
-            shape.elements().elementType().store(object, 0, length, elementsIn(piece, at, shape, length));
+        } else if (access != Access.NONE) {
+            shape.elements().elementType()
+                    .store(array, 0, length, elementsIn(piece, offsetIn(chunk, number), shape, length));
         }
         return edge;
     }
@@ -150,7 +157,7 @@ public final class Graph implements AutoCloseable {
         }
         for (int number = chunk.firstObject(); number < chunk.endObject(); number++) {
             Shape shape = walk.shape(number);
-            int at = (int) (walk.position(number) - chunk.start());
+            int at = offsetIn(chunk, number);
             if (shape.elements() == null) {
                 compareFields(walk.object(number), shape, now, before, at, referents, write);
             } else if (!walk.access(number, shape).writes()) {
@@ -167,17 +174,18 @@ public final class Graph implements AutoCloseable {
 
     private static void compareFields(Object object, Shape shape, ByteBuffer now, ByteBuffer before, int at,
             Referents referents, boolean write) {
-        for (LayoutField field : shape.written()) {
-            long bits = field.kind().get(now, at + field.offset());
-            if (bits == field.kind().get(before, at + field.offset())) {
+        if (write) {
+            shape.loadChanges().run(object, now, before, at);
+        }
+        for (LayoutField field : shape.writtenReferences()) {
+            long reference = Integer.toUnsignedLong(now.getInt(at + field.offset()));
+            if ((int) reference == before.getInt(at + field.offset())) {
                 continue;
             }
-            if (!write && field.isReference()) {
-                referents.rebuildIfNew(bits);
-            } else if (field.isReference()) {
-                field.member().setReference(object, referents.existing(bits));
-            } else if (write) {
-                field.member().setBits(object, bits);
+            if (write) {
+                field.member().setReference(object, referents.existing(reference));
+            } else {
+                referents.rebuildIfNew(reference);
             }
         }
     }
@@ -186,10 +194,11 @@ public final class Graph implements AutoCloseable {
             boolean write) {
         Object[] array = (Object[]) walk.object(number);
         long elements = walk.position(number) + Memory.UNIT_BYTES;
-        for (int index = chunk.firstElement(elements); index < chunk.endElement(elements, array.length); index++) {
+        int end = chunk.endElement(elements, array.length);
+        for (int index = chunk.firstElement(elements); index < end; index++) {
             int at = elementAt(chunk, elements, index);
-            long reference = Kind.REFERENCE.get(now, at);
-            if (reference == Kind.REFERENCE.get(before, at)) {
+            long reference = Integer.toUnsignedLong(now.getInt(at));
+            if ((int) reference == before.getInt(at)) {
                 continue;
             }
             if (write) {
@@ -198,6 +207,10 @@ public final class Graph implements AutoCloseable {
                 referents.rebuildIfNew(reference);
             }
         }
+    }
+
+    private int offsetIn(Chunk chunk, int number) {
+        return (int) (walk.position(number) - chunk.start());
     }
 
     private static int elementAt(Chunk chunk, long elements, int index) {

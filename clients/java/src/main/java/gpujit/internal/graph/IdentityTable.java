@@ -1,7 +1,5 @@
 package gpujit.internal.graph;
 
-import java.util.Arrays;
-
 /**
  * Numbers objects by identity, in the order in which they first come.
  *
@@ -15,7 +13,7 @@ final class IdentityTable {
     /** 2<sup>32</sup> over the golden ratio, which spreads a hash into the top bits that pick its slot. */
     private static final int SPREAD = 0x9e3779b9;
 
-    private Object[] objects;
+    private final ObjectPages objects = new ObjectPages();
     private int count;
     /** Each is a hash above one more than a number, or 0. At most half are in use. */
     private long[] slots;
@@ -24,8 +22,7 @@ final class IdentityTable {
     private long sink;
 
     IdentityTable(int expected) {
-        objects = new Object[Integer.highestOneBit(Math.max(expected - 1, 8)) * 2];
-        slots = new long[2 * objects.length];
+        slots = new long[4 * Integer.highestOneBit(Math.min(Math.max(expected, 8), MOST_OBJECTS - 1))];
         shift = Integer.numberOfLeadingZeros(slots.length) + 1;
     }
 
@@ -38,7 +35,7 @@ final class IdentityTable {
     }
 
     Object get(int number) {
-        return objects[number];
+        return objects.get(number);
     }
 
     /** Loads the slots for several hashes, with no branch between them, so that their cache misses overlap. */
@@ -54,14 +51,14 @@ final class IdentityTable {
     int number(Object object, int hash) {
         int at = hash >>> shift;
         for (long slot = slots[at]; slot != 0; slot = slots[at]) {
-            if ((int) (slot >>> Integer.SIZE) == hash && objects[(int) slot - 1] == object) {
+            if ((int) (slot >>> Integer.SIZE) == hash && objects.get((int) slot - 1) == object) {
                 return (int) slot - 1;
             }
             at = at + 1 & slots.length - 1;
         }
-        objects[count++] = object;
+        objects.set(count++, object);
         slots[at] = (long) hash << Integer.SIZE | count;
-        if (count == objects.length && count < MOST_OBJECTS) {
+        if (count == slots.length / 2 && count < MOST_OBJECTS) {
             grow();
         }
         return count - 1;
@@ -75,7 +72,6 @@ final class IdentityTable {
     /** Slots are in the order of their hashes, so both tables are gone through from start to end. */
     private void grow() {
         long[] old = slots;
-        objects = Arrays.copyOf(objects, 2 * objects.length);
         slots = new long[2 * old.length];
         shift--;
         for (long slot : old) {

@@ -16,7 +16,10 @@ import java.util.Deque;
  * after its values on the device too. Neither order takes recursion.
  */
 public abstract class Rebuilder {
-    private final Deque<DeviceObject> unmade = new ArrayDeque<>(0);
+    private static final Object[] NO_VALUES = {};
+
+    /** Those that wait for an ingredient, and those whose references are yet to be set. */
+    private final Deque<DeviceObject> waiting = new ArrayDeque<>(0);
     private final Deque<DeviceObject> blank = new ArrayDeque<>(0);
 
     /** Returns the object for a reference that is not null, or null if it is one to make and is yet unmade. */
@@ -45,15 +48,16 @@ public abstract class Rebuilder {
         if (object != null || reference == 0) {
             return object;
         }
-        unmade.push(open(reference));
-        while (!unmade.isEmpty()) {
-            long ingredient = firstUnmadeIngredient(unmade.peek());
+        DeviceObject source = open(reference);
+        while (source != null) {
+            long ingredient = firstUnmadeIngredient(source);
             if (ingredient == 0) {
-                DeviceObject ready = unmade.pop();
-                object = make(ready);
-                remember(ready.reference(), object);
-            } else if (unmade.size() < mostObjects()) {
-                unmade.push(open(ingredient));
+                object = make(source);
+                remember(source.reference(), object);
+                source = waiting.poll();
+            } else if (waiting.size() < mostObjects()) {
+                waiting.push(source);
+                source = open(ingredient);
             } else {
                 throw new GpuException("gpujitd broke the protocol: an immutable object contains itself");
             }
@@ -79,6 +83,9 @@ public abstract class Rebuilder {
             return makeArray(source);
         }
         LayoutField[] ingredients = shape.making().ingredients();
+        if (ingredients.length == 0) {
+            return makeBlank(source);
+        }
         Object[] values = new Object[ingredients.length];
         for (int index = 0; index < values.length; index++) {
             LayoutField field = ingredients[index];
@@ -87,10 +94,16 @@ public abstract class Rebuilder {
                 values[index] = !field.isReference() ? field.kind().box(bits) : bits == 0 ? null : known(bits);
             }
         }
-        if (values.length == 0) {
+        return shape.making().maker().recipe().apply(values);
+    }
+
+    private Object makeBlank(DeviceObject source) {
+        Object object = source.shape().making().maker().recipe().apply(NO_VALUES);
+        source.copyPrimitives(object);
+        if (source.shape().references().length > 0) {
             blank.push(source);
         }
-        return shape.making().maker().recipe().apply(values);
+        return object;
     }
 
     private Object makeArray(DeviceObject source) {
@@ -110,12 +123,8 @@ public abstract class Rebuilder {
                 array[index] = ensureMade(source.element(index));
             }
         }
-        for (LayoutField field : source.shape().fields()) {
-            if (field.isReference()) {
-                field.member().setReference(object, ensureMade(source.bits(field)));
-            } else {
-                field.member().setBits(object, source.bits(field));
-            }
+        for (LayoutField field : source.shape().references()) {
+            field.member().setReference(object, ensureMade(source.bits(field)));
         }
     }
 }

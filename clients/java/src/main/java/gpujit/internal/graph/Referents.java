@@ -21,7 +21,7 @@ public final class Referents extends Rebuilder {
     private final long firstNew;
     private final long end;
     /** By unit, from the first new object. Like the memory, guarded by this object's lock. */
-    private Object[] rebuilt;
+    private final ObjectPages rebuilt = new ObjectPages();
     private Memory memory;
     /** By block: the number of the first object that starts in or after it. */
     private volatile int[] firstInBlock;
@@ -68,7 +68,7 @@ public final class Referents extends Rebuilder {
     @Override
     protected Object known(long reference) {
         if (isNew(reference)) {
-            return rebuilt == null ? null : rebuilt[(int) (reference - firstNew)];
+            return rebuilt.get((int) (reference - firstNew));
         }
         Object object = reference > start && reference < firstNew ? old((reference - start) * Memory.UNIT_BYTES)
                 : outside.get(reference);
@@ -86,10 +86,7 @@ public final class Referents extends Rebuilder {
 
     @Override
     protected void remember(long reference, Object object) {
-        if (rebuilt == null) {
-            rebuilt = new Object[(int) mostObjects()];
-        }
-        rebuilt[(int) (reference - firstNew)] = object;
+        rebuilt.set((int) (reference - firstNew), object);
     }
 
     @Override

@@ -41,6 +41,11 @@ public record StoredObject(Memory memory, long position, Shape shape, int length
     }
 
     @Override
+    public void copyPrimitives(Object object) {
+        shape.load().run(object, memory.window(position), null, Memory.offsetInWindow(position));
+    }
+
+    @Override
     public void copyElements(Object array) {
         ElementType type = shape.elements().elementType();
         for (int from = 0; from < length;) {

@@ -167,7 +167,7 @@ public final class Walk {
             cut(position(number), number, number);
         }
         if (shape.elements() == null) {
-            openIsWritten |= shape.written().length > 0;
+            openIsWritten |= shape.isWritten();
             for (LayoutField field : shape.followed()) {
                 follow(field.member().reference(objects.get(number), copies));
             }

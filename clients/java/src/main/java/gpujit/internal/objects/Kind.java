@@ -59,6 +59,11 @@ public enum Kind {
 
     /** Reads bits from a buffer. A reference is unsigned. */
     public long get(ByteBuffer buffer, int at) {
+        return get(bytes, buffer, at);
+    }
+
+    /** Takes the size itself, which the JIT can fold where it cannot an enum's field. */
+    static long get(int bytes, ByteBuffer buffer, int at) {
         return switch (bytes) {
             case Integer.BYTES -> Integer.toUnsignedLong(buffer.getInt(at));
             case Long.BYTES -> buffer.getLong(at);
@@ -67,8 +72,7 @@ public enum Kind {
         };
     }
 
-    /** Writes bits to a buffer. */
-    public void put(ByteBuffer buffer, int at, long bits) {
+    static void put(int bytes, ByteBuffer buffer, int at, long bits) {
         switch (bytes) {
             case Integer.BYTES -> buffer.putInt(at, (int) bits);
             case Long.BYTES -> buffer.putLong(at, bits);

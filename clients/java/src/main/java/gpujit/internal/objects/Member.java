@@ -7,9 +7,9 @@ import gpujit.internal.support.Declined;
  * A field that the device has, and the way to it in the JVM. A static one ignores its owner. Only the methods for the
  * field's {@link Kind} are called, and only those that change it if the device can.
  */
-public abstract class Member {
+public interface Member {
     /** Finds a field by its name in the protocol. */
-    public static Member find(String owner, String name, String descriptor, Namespace classes) throws Declined {
+    static Member find(String owner, String name, String descriptor, Namespace classes) throws Declined {
         if (owner.isEmpty()) {
             Object literal = descriptor.equals("Ljava/lang/Class;") ? classes.resolve(name) : name.intern();
             if (literal == null) {
@@ -26,22 +26,22 @@ public abstract class Member {
     }
 
     /** Reads a primitive. The bits of a type narrower than {@code int} are the {@code int}'s. */
-    public long bits(Object owner) {
+    default long bits(Object owner) {
         throw new UnsupportedOperationException();
     }
 
     /** Writes a primitive. */
-    public void setBits(Object owner, long bits) {
+    default void setBits(Object owner, long bits) {
         throw new UnsupportedOperationException();
     }
 
     /** Reads a reference, as the call that has these copies sees it. */
-    public Object reference(Object owner, Copies copies) {
+    default Object reference(Object owner, Copies copies) {
         throw new UnsupportedOperationException();
     }
 
     /** Writes a reference. */
-    public void setReference(Object owner, Object value) {
+    default void setReference(Object owner, Object value) {
         throw new UnsupportedOperationException();
     }
 }

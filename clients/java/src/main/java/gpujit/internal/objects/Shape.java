@@ -5,6 +5,7 @@ import gpujit.internal.heap.Header;
 import gpujit.internal.heap.Memory;
 import gpujit.internal.rpc.Reply;
 import java.lang.reflect.Array;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -16,10 +17,13 @@ public final class Shape {
     private final int bytes;
     private final Kind elements;
     private final LayoutField[] fields;
-    private final LayoutField[] primitives;
     private final LayoutField[] references;
     private final LayoutField[] followed;
-    private final LayoutField[] written;
+    private final LayoutField[] writtenReferences;
+    private final boolean isWritten;
+    private final Transfers store;
+    private final Transfers loadChanges;
+    private final Transfers load;
     private final Reply site;
     private final Supplier<Maker> makers;
     private volatile Making making;
@@ -28,17 +32,24 @@ public final class Shape {
     public record Making(Maker maker, LayoutField[] ingredients) {
     }
 
+    private interface Direction {
+        Transfer of(Member member, int offset, int bytes);
+    }
+
     Shape(int number, Class<?> type, int bytes, List<LayoutField> fields, Reply site, Supplier<Maker> makers) {
         this.number = number;
         this.type = type;
         this.bytes = bytes;
         this.elements = type != null && type.isArray() ? Kind.of(type.getComponentType().descriptorString()) : null;
         this.fields = select(fields, field -> true);
-        // A primitive that is only written is sent too, or a write of what happened to be there would go unseen.
-        this.primitives = select(fields, field -> !field.isReference() && (field.read() || field.written()));
         this.references = select(fields, LayoutField::isReference);
         this.followed = select(fields, field -> field.isReference() && field.read());
-        this.written = select(fields, LayoutField::written);
+        this.writtenReferences = select(fields, field -> field.isReference() && field.written());
+        this.isWritten = fields.stream().anyMatch(LayoutField::written);
+        // A primitive that is only written is sent too, or a write of what happened to be there would go unseen.
+        this.store = transfers(field -> field.read() || field.written(), Transfer.Store::new);
+        this.loadChanges = transfers(LayoutField::written, Transfer.LoadChange::new);
+        this.load = transfers(field -> true, Transfer.Load::new);
         this.site = site;
         this.makers = makers;
     }
@@ -83,11 +94,6 @@ public final class Shape {
         return fields;
     }
 
-    /** Returns the primitive fields whose values must be sent. */
-    public LayoutField[] primitives() {
-        return primitives;
-    }
-
     /** Returns the fields that are references. */
     public LayoutField[] references() {
         return references;
@@ -98,9 +104,29 @@ public final class Shape {
         return followed;
     }
 
-    /** Returns the fields that work items may write. */
-    public LayoutField[] written() {
-        return written;
+    /** Returns the references that work items may write. */
+    public LayoutField[] writtenReferences() {
+        return writtenReferences;
+    }
+
+    /** Returns whether they may write any field. */
+    public boolean isWritten() {
+        return isWritten;
+    }
+
+    /** Returns what sends an object's primitives. */
+    public Transfers store() {
+        return store;
+    }
+
+    /** Returns what writes back those of them that have changed. */
+    public Transfers loadChanges() {
+        return loadChanges;
+    }
+
+    /** Returns what sets all the primitives of a blank object. */
+    public Transfers load() {
+        return load;
     }
 
     /** Returns the site of the call that a frame stands for, or null if this is no frame. */
@@ -127,6 +153,11 @@ public final class Shape {
             }
         }
         return null;
+    }
+
+    private Transfers transfers(Predicate<LayoutField> wanted, Direction direction) {
+        return new Transfers(Arrays.stream(fields).filter(field -> !field.isReference() && wanted.test(field))
+                .map(field -> direction.of(field.member(), field.offset(), field.kind().bytes())).toList());
     }
 
     private static LayoutField[] select(List<LayoutField> fields, Predicate<LayoutField> wanted) {
