@@ -8,6 +8,8 @@ import gpujit.internal.rpc.PrivateDaemon;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
@@ -89,6 +91,27 @@ abstract class DeviceFixture {
 
     static ProcessHandle workerOf(Gpu client) {
         return ProcessHandle.of(client.workerProcessId()).orElseThrow();
+    }
+
+    /** Makes some calls, and returns how often another thread counted every odd index meanwhile. */
+    static int whileOddOnesAreCounted(int length, IntConsumer count, Runnable calls) throws Exception {
+        AtomicBoolean done = new AtomicBoolean();
+        FutureTask<Integer> counter = inBackground(() -> {
+            int passes = 0;
+            do {
+                for (int index = 1; index < length; index += 2) {
+                    count.accept(index);
+                }
+                passes++;
+            } while (!done.get());
+            return passes;
+        });
+        try {
+            calls.run();
+        } finally {
+            done.set(true);
+        }
+        return counter.get();
     }
 
     static <T> FutureTask<T> inBackground(Callable<T> work) {

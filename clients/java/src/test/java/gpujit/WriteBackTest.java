@@ -4,8 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -16,7 +14,7 @@ class WriteBackTest extends DeviceFixture {
     @ValueSource(ints = {SMALL, LARGE})
     void losesNoUpdateOfAnotherThreadToElementsInBetween(int length) throws Exception {
         int[] shared = new int[length];
-        int passes = whileOddElementsAreCounted(shared, () -> {
+        int passes = whileOddOnesAreCounted(shared.length, i -> shared[i]++, () -> {
             for (int call = 0; call < 50; call++) {
                 assertAllOnDevice(gpu.forEach((length + 1) / 2, i -> shared[2 * i]++));
             }
@@ -27,7 +25,7 @@ class WriteBackTest extends DeviceFixture {
     @Test
     void losesNoUpdateOfAnotherThreadToAKeptArray() throws Exception {
         int[] shared = new int[LARGE];
-        int passes = whileOddElementsAreCounted(shared, () -> {
+        int passes = whileOddOnesAreCounted(shared.length, i -> shared[i]++, () -> {
             try (Gpu.Resident kept = gpu.keep(shared)) {
                 for (int call = 0; call < 20; call++) {
                     assertAllOnDevice(gpu.forEach((LARGE + 1) / 2, i -> shared[2 * i]++));
@@ -87,26 +85,5 @@ class WriteBackTest extends DeviceFixture {
             a[i] += 1;
             b[i] += 10 * a[i];
         }));
-    }
-
-    /** Returns how often another thread added one to every odd element meanwhile. */
-    private static int whileOddElementsAreCounted(int[] shared, Runnable calls) throws Exception {
-        AtomicBoolean done = new AtomicBoolean();
-        Future<Integer> counter = inBackground(() -> {
-            int passes = 0;
-            do {
-                for (int i = 1; i < shared.length; i += 2) {
-                    shared[i]++;
-                }
-                passes++;
-            } while (!done.get());
-            return passes;
-        });
-        try {
-            calls.run();
-        } finally {
-            done.set(true);
-        }
-        return counter.get();
     }
 }
