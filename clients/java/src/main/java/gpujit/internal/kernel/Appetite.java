@@ -25,7 +25,8 @@ public final class Appetite {
 
     /** Notes a full heap. An item stops at its first failure, so the demand is only the least that would do. */
     public void noteHeapFull(long given, long demanded) {
-        room = Math.min(MOST_ROOM, Math.max(GROWTH * given, 2 * Math.min(demanded, MOST_ROOM)));
+        // Room for part of a demand that can never be met would cost much, and may help no item.
+        room = Math.min(MOST_ROOM, Math.max(GROWTH * given, demanded <= MOST_ROOM ? 2 * demanded : 0));
     }
 
     /** Notes that the host could not give as much room as was asked for. */
