@@ -237,9 +237,16 @@ class AllocationTest {
     @Test
     void recordsWithBusyConstructorsThatDoNotEscape() {
         check(in -> {
-            int[] visits = in.ints(N);
             int[] out = in.ints(N);
-            return i -> out[i] = new Doubled(i).value() + new Checked(i).value() + new Counted(visits, i).index();
+            return i -> out[i] = new Doubled(i).value() + new Checked(i).value();
+        });
+    }
+
+    @Test
+    void aRecordWhoseConstructorOnlyChecksMayEscape() {
+        check(in -> {
+            Checked[] out = new Checked[N];
+            return i -> out[i] = new Checked(i);
         });
     }
 
@@ -257,9 +264,10 @@ class AllocationTest {
         });
     }
 
+    /** The JVM cannot resume in a record's constructor, so one must leave before its first effect. */
     @Test
-    void aRecordWithAnEffectDeoptimizesWhereItEscapes() {
-        check(Deopts.where("unsupported", i -> i % 5 == 0), in -> {
+    void aRecordWhoseConstructorHasAnEffect() {
+        check(Deopts.where("call", i -> i % 5 == 0), in -> {
             int[] visits = in.ints(N);
             Counted[] out = new Counted[N];
             return i -> {

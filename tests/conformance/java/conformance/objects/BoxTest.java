@@ -106,7 +106,7 @@ class BoxTest {
     }
 
     @Test
-    @SuppressWarnings("removal")
+    @SuppressWarnings({"removal", "deprecation"})
     void floatingPointBoxesFromTheirConstructors() {
         check(in -> {
             double[] values = in.doubles(N);
@@ -114,8 +114,8 @@ class BoxTest {
             return i -> {
                 Double real = new Double(values[i]);
                 Float single = new Float(real.floatValue());
-                out[i] = real.isNaN() != single.isNaN() || real.isInfinite() ? real
-                        : single.isInfinite() ? null : single;
+                Object narrow = single.isNaN() || single.isInfinite() ? null : single;
+                out[i] = real.isNaN() || real.isInfinite() || i % 2 == 0 ? real : narrow;
             };
         });
     }

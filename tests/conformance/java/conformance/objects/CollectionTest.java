@@ -85,7 +85,7 @@ class CollectionTest {
     }
 
     @Test
-    void searchesAndComparisons() {
+    void searches() {
         check(FEW, Deopts.NONE, in -> {
             List<Object> values = List.of(1000, "text", 1000L, 1000, new Star());
             List<List<Object>> lists = IntStream.range(0, 12).mapToObj(k -> k % 2 == 0
@@ -94,9 +94,17 @@ class CollectionTest {
             return i -> {
                 List<Object> list = lists.get(i % 12);
                 Object wanted = i % 7 == 6 ? Integer.valueOf(1000) : i % 7 == 5 ? out : values.get(i % 7);
-                out[i] = digest(list.indexOf(wanted), list.lastIndexOf(wanted), bit(list.contains(wanted)),
-                        bit(list.equals(lists.get(i / 12 % 12))), bit(list.equals(wanted)));
+                out[i] = digest(list.indexOf(wanted), list.lastIndexOf(wanted), bit(list.contains(wanted)));
             };
+        });
+    }
+
+    @Test
+    void listsAreComparedByTheJvm() {
+        check(FEW, Deopts.where("call", i -> i % 4 == 0), in -> {
+            List<Object> lists = List.of(List.of(1), new ArrayList<>(List.of(1)), List.of(1, 2, 3));
+            int[] out = in.ints(N);
+            return i -> out[i] += i % 4 == 0 ? bit(lists.get(i % 3).equals(lists.get(i / 3 % 3))) : 2;
         });
     }
 

@@ -258,9 +258,10 @@ class FailureTest {
         });
     }
 
+    /** The JVM cannot resume there, so the report names the call. */
     @Test
     void insideARecordsConstructor() {
-        check(Deopts.where("throw", i -> i % 100 == 0), in -> {
+        check(Deopts.where("call", i -> i % 100 == 0), in -> {
             int[] out = in.ints(N);
             return i -> {
                 Ratio ratio = new Ratio(out[i]++, i % 100);

@@ -238,7 +238,7 @@ class LambdaTest {
 
     @Test
     void aResultThatCannotBeUnboxedAfterTheBodysEffect() {
-        check(Deopts.where("null_check", i -> i % 300 == 4), in -> {
+        check(Deopts.where("call", i -> i % 300 == 4), in -> {
             int[] visits = in.ints(N);
             return i -> {
                 Supplier<Long> source = () -> {

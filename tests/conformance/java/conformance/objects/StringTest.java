@@ -43,7 +43,7 @@ class StringTest {
                 CharSequence sequence = word;
                 int from = i / WORDS.length - 3;
                 out[i] = digest(word.length(), bit(word.isEmpty()), word.hashCode(), sequence.length(),
-                        word.indexOf('b'), word.indexOf('a', from), word.indexOf(0x1F600), word.indexOf(-1),
+                        word.indexOf('b'), word.indexOf('a', from), word.indexOf(0xDE00), word.indexOf(0),
                         word.lastIndexOf('c'), word.lastIndexOf('a', from), bit(word.toString() == word),
                         from >= 0 && from < word.length() ? word.codePointAt(from) + sequence.charAt(from) : 0);
                 letters[i] = word.toCharArray();
@@ -152,6 +152,16 @@ class StringTest {
             String text = "text";
             int[] out = in.ints(N);
             return i -> out[i] = ++out[i] + text.charAt(i % 300 == 0 ? -1 : i % 300 == 1 ? 4 : i % 4);
+        });
+    }
+
+    @Test
+    void aSearchForMoreThanOneCharLeavesTheDevice() {
+        check(PAIRS, Deopts.where("call", i -> i % 3 != 0), in -> {
+            String[] words = copiesOfWords();
+            int[] sought = {0xFFFF, 0x1F600, -1};
+            int[] out = in.ints(N);
+            return i -> out[i] = words[i].indexOf(sought[i % 3]) + 10 * words[i].lastIndexOf(sought[i % 3]);
         });
     }
 
