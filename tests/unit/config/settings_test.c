@@ -150,7 +150,7 @@ Test(settings, a_mistake_gets_its_line_and_the_nearest_choice) {
         {"socket:\u00A0/a\n\n# why\nlog:\n", ":1: the line has a non-breaking space"},
         {"```yaml\nlog:\n```", ":1: the line is a Markdown fence"},
         {"limits.clients = 1", "not 'name = value'"},
-        {"\n# caf\xE9\n", ":2: invalid trailing UTF-8 octet; save the file as plain text in UTF-8"},
+        {"\n# caf\xE9\n", ":2: incomplete UTF-8 octet sequence; save the file as plain text in UTF-8"},
         {"limits:\n    clients: 1\n  kernel_time: 1s", "check the indentation"},
         {"limits: &loop {limits: *loop}", "no setting 'limits.limits'"},
         {"limits.clients: *absent", "undefined alias"},

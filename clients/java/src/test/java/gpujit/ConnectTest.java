@@ -33,7 +33,8 @@ class ConnectTest extends DeviceFixture {
             ProcessHandle worker = workerOf(client);
             doomed.close();
             worker.onExit().join();
-            assertTrue(assertThrows(GpuException.class, () -> assertWorks(client)).getMessage().contains("lost"));
+            String message = assertThrows(GpuException.class, () -> assertWorks(client)).getMessage();
+            assertTrue(message.startsWith("cannot connect to gpujitd"), message);
             assertThrows(GpuException.class, () -> assertWorks(client));
         }
     }

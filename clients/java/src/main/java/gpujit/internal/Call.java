@@ -11,6 +11,7 @@ import gpujit.internal.kernel.Job;
 import gpujit.internal.kernel.KernelClass;
 import gpujit.internal.rpc.Reply;
 import gpujit.internal.rpc.Response;
+import gpujit.internal.rpc.Unserved;
 import gpujit.internal.support.Declined;
 import java.time.Duration;
 import java.util.HashSet;
@@ -34,6 +35,7 @@ final class Call {
     /** Stays null if the kernel's method cannot be found. */
     private BoundKernel kernel;
     private CompiledKernel.Statistics compilations = CompiledKernel.Statistics.NONE;
+    private boolean hasResults;
     private List<Throwable> escaped = List.of();
 
     Call(Client client, Job job, CallReport report) {
@@ -49,7 +51,7 @@ final class Call {
             requireNotInterrupted();
             kernel = KernelClass.bind(job.kernel(), job.dimensions());
             if (whyJvm == null && job.workItems() > 0) {
-                compileAndRun();
+                compileAndRunDespiteRestart();
             }
         } catch (Declined declined) {
             whyJvm = whyJvm == null ? declined.getMessage() : whyJvm;
@@ -62,6 +64,17 @@ final class Call {
             runOnJvm();
         }
         return escaped;
+    }
+
+    private void compileAndRunDespiteRestart() throws Declined {
+        try {
+            compileAndRun();
+        } catch (Unserved unserved) {
+            if (hasResults) {
+                throw unserved;
+            }
+            compileAndRun();
+        }
     }
 
     private void compileAndRun() throws Declined {
@@ -153,6 +166,7 @@ final class Call {
 
     private void writeBack(Arguments arguments, KeptArrays.Lease lease, DeoptRecords records) {
         long start = System.nanoTime();
+        hasResults = true;
         arguments.rebuildStored();
         if (records.count() == 0) {
             arguments.noteFinished(job.workItems());

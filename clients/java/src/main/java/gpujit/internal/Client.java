@@ -120,12 +120,13 @@ public final class Client implements AutoCloseable {
 
     private synchronized Session reconnect() {
         requireOpen();
-        if (session == null || session.worker().isGone()) {
-            if (session != null) {
-                // Not the worker: the calls that it failed may still be asking why it ended.
-                session.segments().close();
-            }
+        if (session == null) {
             session = new Session(Worker.connect(endpoint.socket(), settings.device(), settings.maxRegisters()));
+        } else if (session.worker().isGone()) {
+            // Not the worker: the calls that it failed may still be asking why it ended.
+            session.segments().close();
+            session = new Session(
+                    session.worker().replace(endpoint.socket(), settings.device(), settings.maxRegisters()));
         }
         return session;
     }

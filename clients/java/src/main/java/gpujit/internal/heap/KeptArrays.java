@@ -1,6 +1,7 @@
 package gpujit.internal.heap;
 
 import gpujit.GpuException;
+import gpujit.internal.rpc.Unserved;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -46,6 +47,10 @@ public final class KeptArrays {
 
     /** Keeps all of these arrays, or none. */
     public List<KeptArray> keep(List<Object> wanted) {
+        return Unserved.retrying(() -> tryKeep(wanted));
+    }
+
+    private List<KeptArray> tryKeep(List<Object> wanted) {
         Map<Object, KeptArray> added = new IdentityHashMap<>();
         locked(() -> {
             for (Object array : wanted) {
@@ -67,6 +72,10 @@ public final class KeptArrays {
 
     /** Keeps an array of our own, whose contents matter neither now nor once it is released. */
     public KeptArray keepScratch(Object array) {
+        return Unserved.retrying(() -> tryKeepScratch(array));
+    }
+
+    private KeptArray tryKeepScratch(Object array) {
         KeptArray scratch = new KeptArray(array, true, snapshots);
         locked(() -> {
             try {

@@ -23,6 +23,8 @@ import org.msgpack.value.Value;
  * interrupt can only ask the daemon to answer sooner.
  */
 final class Connection {
+    static final String DRAINING = "draining";
+
     private static final int REQUEST = 0;
     private static final int RESPONSE = 1;
     private static final int NOTIFICATION = 2;
@@ -36,6 +38,31 @@ final class Connection {
     private static final class Waiter {
         private final Thread thread = Thread.currentThread();
         private volatile Response response;
+    }
+
+    /** The peer's own reason for ending the connection. */
+    static final class Farewell extends IOException {
+        private static final long serialVersionUID = 1;
+        private final boolean draining;
+
+        private Farewell(Response last) {
+            super(last.explanation());
+            draining = last.failedWith(DRAINING);
+        }
+
+        /** If so, the peer has answered every request that it acted on. */
+        boolean isDraining() {
+            return draining;
+        }
+    }
+
+    /** The connection had ended before a request could be sent. The cause is how. */
+    static final class Unsent extends IOException {
+        private static final long serialVersionUID = 1;
+
+        private Unsent(IOException ending) {
+            super(ending.getMessage(), ending);
+        }
     }
 
     Connection(Path path) throws IOException {
@@ -58,13 +85,14 @@ final class Connection {
         Waiter waiter = new Waiter();
         waiters.put(id, waiter);
         boolean interrupted = false;
+        boolean sent = true;
         try {
-            socket.send(List.of(REQUEST, id, method, List.of(params)));
+            sent = send(List.of(REQUEST, id, method, List.of(params)));
             while (waiter.response == null) {
                 if (Thread.interrupted() && !interrupted) {
                     interrupted = true;
                     if (cancellable) {
-                        socket.send(List.of(NOTIFICATION, "cancel", List.of(Map.of("request", id))));
+                        send(List.of(NOTIFICATION, "cancel", List.of(Map.of("request", id))));
                     }
                 }
                 readOrWait(waiter, patience);
@@ -72,13 +100,30 @@ final class Connection {
             return waiter.response;
         } catch (IOException cause) {
             close(cause);
-            throw failure.get();
+            throw sent || failure.get() instanceof Farewell ? failure.get() : new Unsent(failure.get());
         } finally {
             waiters.remove(id);
             offerReading();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    /** Returns once the connection has ended, or this thread is interrupted. */
+    void awaitEnd() {
+        long id = nextId.getAndIncrement() & Integer.MAX_VALUE;
+        Waiter waiter = new Waiter();
+        waiters.put(id, waiter);
+        try {
+            while (!waiter.thread.isInterrupted()) {
+                readOrWait(waiter, Duration.ZERO);
+            }
+        } catch (IOException cause) {
+            close(cause);
+        } finally {
+            waiters.remove(id);
+            offerReading();
         }
     }
 
@@ -95,6 +140,17 @@ final class Connection {
                 cause.addSuppressed(alsoFailed);
             }
             waiters.values().forEach(waiter -> LockSupport.unpark(waiter.thread));
+        }
+    }
+
+    /** A failure leaves the connection to be read to its end, since other answers and a reason may have come. */
+    private boolean send(Object message) {
+        try {
+            socket.send(message);
+            return true;
+        } catch (IOException hungUp) {
+            socket.endOutput();
+            return false;
         }
     }
 
@@ -143,7 +199,7 @@ final class Connection {
         Response response = new Response(new Reply(parts.get(2)), new Reply(parts.get(3)));
         Waiter waiter = waiters.get(new Reply(parts.get(1)).asLong());
         if (waiter == null) {
-            throw new IOException(response.failed() ? response.explanation() : "a response matched no request");
+            throw response.failed() ? new Farewell(response) : new IOException("a response matched no request");
         }
         waiter.response = response;
         if (waiter.thread != Thread.currentThread()) {

@@ -81,6 +81,15 @@ final class MessageSocket implements Closeable {
         }
     }
 
+    /** Makes sure that the peer, if it is still there, ends the connection. */
+    void endOutput() {
+        try {
+            channel.shutdownOutput();
+        } catch (IOException closed) {
+            // It has ended already.
+        }
+    }
+
     /** Also fails any thread that is waiting to send or receive. */
     @Override
     public void close() throws IOException {

@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** The daemon's process that serves this client. Once it has gone, every request fails with the reason why. */
 public final class Worker implements AutoCloseable {
@@ -13,12 +14,19 @@ public final class Worker implements AutoCloseable {
     /** Long enough for a busy daemon to start a worker and open a GPU. */
     private static final Duration PATIENCE = Duration.ofSeconds(60);
 
+    /** For a daemon to come back after it was drained. systemd's socket needs none, since it holds callers. */
+    private static final Duration RESTART_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(50);
+
     private final Path socket;
     private final Connection connection;
     private final Reply greeting;
     private final String device;
     private final int inlineBytes;
     private String whyGone;
+    private boolean closed;
+    private volatile long drainedAt;
+    private volatile boolean drained;
 
     private Worker(Path socket, Connection connection, Reply greeting) {
         this.socket = socket;
@@ -47,6 +55,21 @@ public final class Worker implements AutoCloseable {
             }
         } catch (IOException cause) {
             throw new GpuException("cannot connect to gpujitd at " + socket + ": " + cause.getMessage(), cause);
+        }
+    }
+
+    /** Connects in the place of this worker. If it was drained, the daemon gets a little time to come back. */
+    public Worker replace(Path newSocket, String wantedDevice, int maxRegisters) {
+        while (true) {
+            try {
+                return connect(newSocket, wantedDevice, maxRegisters);
+            } catch (GpuException absent) {
+                if (!drained || System.nanoTime() - drainedAt > RESTART_PATIENCE.toNanos()
+                        || Thread.currentThread().isInterrupted()) {
+                    throw absent;
+                }
+                LockSupport.parkNanos(RETRY_INTERVAL.toNanos());
+            }
         }
     }
 
@@ -87,6 +110,7 @@ public final class Worker implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        closed = true;
         if (whyGone == null) {
             whyGone = "the Gpu was closed";
         }
@@ -95,10 +119,32 @@ public final class Worker implements AutoCloseable {
 
     private Response exchange(String method, Map<String, ?> params, boolean cancellable) {
         try {
-            return connection.exchange(method, params, cancellable);
+            Response response = connection.exchange(method, params, cancellable);
+            if (response.failedWith(Connection.DRAINING)) {
+                // No other worker is to be had until the calls that this one is finishing have ended.
+                connection.awaitEnd();
+                throw unservedForDrain(response.explanation(), null);
+            }
+            return response;
+        } catch (Connection.Farewell farewell) {
+            throw farewell.isDraining() ? unservedForDrain(farewell.getMessage(), farewell)
+                    : new GpuException(farewell.getMessage(), farewell);
         } catch (IOException cause) {
-            throw new GpuException(explainLoss(cause), cause);
+            throw loss(cause);
         }
+    }
+
+    private synchronized GpuException unservedForDrain(String message, IOException cause) {
+        if (!drained) {
+            drainedAt = System.nanoTime();
+            drained = true;
+        }
+        return closed ? new GpuException(whyGone, cause) : new Unserved(message, cause);
+    }
+
+    private synchronized GpuException loss(IOException cause) {
+        String why = explainLoss(cause);
+        return cause instanceof Connection.Unsent && !closed ? new Unserved(why, cause) : new GpuException(why, cause);
     }
 
     /** All the threads whose requests were cut off share one inquiry. */
