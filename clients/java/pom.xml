@@ -118,8 +118,9 @@
                 <version>3.5.4</version>
                 <configuration>
                     <!-- Tests compare messages with the JVM's, which HotSpot drops from hot exceptions.
-                         One has an array above 2 GiB, which a small machine's default heap cannot hold. -->
-                    <argLine>-XX:-OmitStackTraceInFastThrow -Xmx6g</argLine>
+                         One has an array above 2 GiB, which a small machine's default heap cannot hold.
+                         Most code runs too briefly for the second compiler to pay for itself. -->
+                    <argLine>-XX:-OmitStackTraceInFastThrow -Xmx6g -XX:TieredStopAtLevel=1</argLine>
                     <environmentVariables>
                         <GPUJIT_CHECK>1</GPUJIT_CHECK>
                         <PATH>${env.PATH}:${project.basedir}/../../build/bin</PATH>
