@@ -12,5 +12,8 @@ add_library(gpujit_daemon STATIC ${sources})
 target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_config gpujit_hsa gpujit_protocol
                       PkgConfig::SECCOMP PkgConfig::SODIUM PkgConfig::SYSTEMD Threads::Threads m)
 
+# The cache on disk tells builds apart by this.
+target_link_options(gpujit_daemon INTERFACE LINKER:--build-id)
+
 add_executable(gpujitd ${program_sources})
 target_link_libraries(gpujitd PRIVATE gpujit_daemon)

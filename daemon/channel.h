@@ -37,6 +37,15 @@ enum {
     CANCEL_GRACE_MS = 3000 /* for work that is told to stop */
 };
 
+enum {
+    MAX_ENTRY_BYTES = 32 << 20
+};
+
+/* Of an entry in the code cache on disk. It means nothing to the supervisor. */
+typedef struct entry_name {
+    uint8_t bytes[32];
+} entry_name;
+
 typedef enum channel_kind {
     /* From the supervisor: one of these four, and after that only answers. */
     CHANNEL_PROBE,     /* `number` is a driver's index; answered with `devices` */
@@ -51,6 +60,11 @@ typedef enum channel_kind {
     CHANNEL_EXIT_REASON,  /* `number` is a client; answered with `reason` */
     CHANNEL_CANCELLATION, /* `number` is the uv_hrtime of the oldest that is pending, or zero */
     CHANNEL_LAST_WORDS,   /* `reason` says why it is about to end, after "the worker" */
+
+    /* From a worker, and answered with no descriptor if the cache on disk cannot serve it. */
+    CHANNEL_FIND_ENTRY,  /* `entry`; answered with a socket, on which its file may then come */
+    CHANNEL_DRAFT_ENTRY, /* `number` is a size; answered with a file of that size, to fill */
+    CHANNEL_STORE_ENTRY, /* `entry` names the latest draft; answered */
 } channel_kind;
 
 /* From the settings, so each may be UNLIMITED. */
@@ -84,6 +98,7 @@ typedef struct channel_message {
         assignment assignment;
         ledger_span recipe;
         kernel_listings listings;
+        entry_name entry;
         char path[SHARED_PATH_BYTES];
         char reason[256];
     };

@@ -42,6 +42,7 @@ typedef struct command {
     int (*run)(command_line *line);
 } command;
 
+extern const command cache_command;
 extern const command cancel_command;
 extern const command clients_command;
 extern const command compile_command;

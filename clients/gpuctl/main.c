@@ -16,9 +16,10 @@ enum {
 };
 
 static const command *const commands[] = {
-    &status_command, &devices_command, &clients_command,  &kernels_command, &show_command,
-    &deopts_command, &top_command,     &metrics_command,  &cancel_command,  &reload_command,
-    &drain_command,  &resume_command,  &selftest_command, &compile_command, NULL};
+    &status_command, &devices_command,  &clients_command, &kernels_command,
+    &show_command,   &deopts_command,   &top_command,     &metrics_command,
+    &cancel_command, &cache_command,    &reload_command,  &drain_command,
+    &resume_command, &selftest_command, &compile_command, NULL};
 
 static const command_option common[] = {
     {.name = "socket",

@@ -25,6 +25,10 @@ static const metric metrics[] = {
     {NULL, "total_clients", "connections", "counter", "Clients admitted", {0}},
     {NULL, "refused_clients", "refusals", "counter", "Clients refused", {0}},
     {NULL, "failed_workers", NULL, "counter", "Workers that crashed or were killed", {0}},
+    {NULL, "disk_entries", NULL, "gauge", "Kernels in the cache on disk", {0}},
+    {NULL, "disk_bytes", NULL, "gauge", "The size of the cache on disk", {0}},
+    {NULL, "disk_removals", NULL, "counter", "Kernels removed from the cache on disk", {0}},
+    {NULL, "disk_failures", NULL, "counter", "Failures to use the cache's folder", {0}},
 #define X(name, key, meaning) {NULL, key, NULL, "counter", meaning, {0}},
     COUNTERS(X)
 #undef X

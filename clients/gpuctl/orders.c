@@ -1,4 +1,4 @@
-/* gpuctl cancel, reload, drain and resume */
+/* gpuctl cancel, cache, reload, drain and resume */
 #include "clients/gpuctl/control.h"
 #include "clients/gpuctl/report.h"
 
@@ -31,6 +31,26 @@ const command cancel_command = {
     .examples = "  gpuctl cancel 7\n"
                 "  gpuctl cancel --kill 7\n",
     .run = run_cancel,
+};
+
+static int run_cache(command_line *line) {
+    const char *action = finish_line(line);
+    if (strcmp(action, "clear") != 0) {
+        wrong_usage(line, "expected 'clear', not '%s'", action);
+    }
+    print_report(ask_daemon(line, "cache.clear", NULL, SLOW_ANSWER_SECONDS), line->common.json);
+    return EXIT_SUCCESS;
+}
+
+const command cache_command = {
+    .name = "cache",
+    .operand = "clear",
+    .summary = "Empty the code cache on disk",
+    .description =
+        "Removes every user's compiled kernels from the disk, and says how many there were.\n"
+        "Clients that are connected keep those that they have loaded.\n",
+    .examples = "  gpuctl cache clear\n",
+    .run = run_cache,
 };
 
 static int run_reload(command_line *line) {

@@ -20,7 +20,8 @@ typedef struct control_connection {
 typedef enum awaited_event {
     AWAITS_TEST, /* those that come while a test is in progress share its result */
     AWAITS_DRAIN,
-    AWAITS_LISTINGS
+    AWAITS_LISTINGS,
+    AWAITS_CLEARING
 } awaited_event;
 
 typedef struct pending_answer {
@@ -174,18 +175,45 @@ static void handle_show(control_connection *self, rpc_request *request) {
     }
 }
 
+static void on_cleared(void *context, cache_usage removed, const rpc_error *error) {
+    pending_answer *pending = context;
+    if (pending->asker && error->code) {
+        rpc_send_error(&pending->asker->connection, pending->ticket, error);
+    } else if (pending->asker) {
+        rpc_writer *result = rpc_begin_result(&pending->asker->connection, pending->ticket);
+        rpc_write_map(result, 2);
+        rpc_put_unsigned(result, "removed_entries", removed.entries);
+        rpc_put_unsigned(result, "removed_bytes", removed.bytes);
+        rpc_send_result(&pending->asker->connection, pending->ticket);
+    }
+    LIST_REMOVE(pending, link);
+    free(pending);
+}
+
+static void handle_cache_clear(control_connection *self, rpc_request *request) {
+    disk_cache_clear(&self->server->service->pool.cache, on_cleared,
+                     defer(self, request, AWAITS_CLEARING));
+}
+
 /* Each has a report or a handler. */
 static const struct control_method {
     const char *name;
     service_report *report;
     void (*handle)(control_connection *self, rpc_request *request);
 } methods[] = {
-    {"status", .report = report_status},     {"devices", .report = report_devices},
-    {"clients", .report = report_clients},   {"kernels", .handle = handle_kernels},
-    {"show", .handle = handle_show},         {"deopts", .handle = handle_deopts},
-    {"cancel", .handle = handle_cancel},     {"reload", .handle = handle_reload},
-    {"drain", .handle = handle_drain},       {"resume", .handle = handle_resume},
-    {"selftest", .handle = handle_selftest}, {0},
+    {"status", .report = report_status},
+    {"devices", .report = report_devices},
+    {"clients", .report = report_clients},
+    {"kernels", .handle = handle_kernels},
+    {"show", .handle = handle_show},
+    {"deopts", .handle = handle_deopts},
+    {"cancel", .handle = handle_cancel},
+    {"reload", .handle = handle_reload},
+    {"drain", .handle = handle_drain},
+    {"resume", .handle = handle_resume},
+    {"selftest", .handle = handle_selftest},
+    {"cache.clear", .handle = handle_cache_clear},
+    {0},
 };
 
 static void on_request(rpc_connection *connection, rpc_request *request) {

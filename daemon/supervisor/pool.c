@@ -20,6 +20,7 @@ typedef struct worker {
     rpc_connection *connection;
     client *client; /* NULL for the spare */
     shared_files files;
+    cache_visitor visitor;
 } worker;
 
 static void log_client(log_level level, const client *about, const char *event) {
@@ -53,6 +54,12 @@ static void on_message(worker_process *process, channel_message *message) {
     case CHANNEL_EXIT_REASON:
         recall_ending(self, message->number, &answer);
         break;
+    case CHANNEL_FIND_ENTRY:
+    case CHANNEL_DRAFT_ENTRY:
+    case CHANNEL_STORE_ENTRY:
+        file =
+            disk_cache_serve(&self->pool->cache, &self->visitor, self->client->peer.uid, message);
+        break;
     case CHANNEL_CANCELLATION:
         process_watch_cancellation(&self->process, message->number);
         return;
@@ -85,6 +92,7 @@ static void on_exit_of(worker_process *process, const char *reason, bool is_fail
         pool->failed_workers += is_failure;
         log_client(is_failure ? LEVEL_WARNING : LEVEL_INFO, self->client, reason);
         shared_files_unlink_all(&self->files);
+        cache_visitor_leave(&self->visitor);
         roster_end(&pool->roster, self->client, reason);
         connection_close(self->connection);
         report_if_drained(pool);
@@ -114,6 +122,8 @@ bool pool_start(worker_pool *self, uv_loop_t *loop, const settings *allowed,
                 const device_list *devices, rpc_error *error) {
     *self = (worker_pool){.loop = loop, .settings = allowed, .devices = devices};
     roster_init(&self->roster);
+    disk_cache_open(&self->cache, loop, *allowed->cache_folder ? allowed->cache_folder : NULL,
+                    allowed->cache_size);
     uv_timer_init(loop, &self->drain_timer);
     self->spare = start_worker(self, error);
     return self->spare != NULL;

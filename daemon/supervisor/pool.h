@@ -4,6 +4,7 @@
 
 #include "config/settings.h"
 #include "daemon/channel.h"
+#include "daemon/supervisor/disk_cache.h"
 #include "daemon/supervisor/roster.h"
 
 #include <uv.h>
@@ -15,6 +16,7 @@ typedef struct worker_pool {
     LIST_HEAD(, worker) workers;
     struct worker *spare;
     roster roster;
+    disk_cache cache;
     uint64_t failed_workers;
     uint64_t refused_clients;
 

@@ -60,7 +60,7 @@ void report_devices(rpc_writer *result, const service *about) {
 
 void report_status(rpc_writer *result, const service *about) {
     const worker_pool *pool = &about->pool;
-    rpc_write_map(result, 13 + COUNTER_COUNT);
+    rpc_write_map(result, 17 + COUNTER_COUNT);
     rpc_put_string(result, "version", GPUJIT_VERSION);
     rpc_put_unsigned(result, "protocol", PROTOCOL_VERSION);
     rpc_put_unsigned(result, "pid", (uint64_t)getpid());
@@ -76,6 +76,11 @@ void report_status(rpc_writer *result, const service *about) {
     for (counter which = 0; which < COUNTER_COUNT; which++) {
         rpc_put_unsigned(result, counter_names[which], roster_total(&pool->roster, which));
     }
+    const disk_cache_statistics *cache = &pool->cache.statistics;
+    rpc_put_unsigned(result, "disk_entries", cache->usage.entries);
+    rpc_put_unsigned(result, "disk_bytes", cache->usage.bytes);
+    rpc_put_unsigned(result, "disk_removals", cache->usage.removed);
+    rpc_put_unsigned(result, "disk_failures", cache->failures);
     put_devices(result, about);
 }
 

@@ -61,6 +61,7 @@ bool service_reload(service *self, reload_report *report, rpc_error *error) {
         }
     }
     apply(self);
+    disk_cache_resize(&self->pool.cache, self->settings.cache_size);
     log_say(LEVEL_INFO, "reloaded %s", self->source.file);
     return true;
 }

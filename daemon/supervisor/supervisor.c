@@ -148,7 +148,8 @@ static void shut_down(supervisor *self) {
     stop_listening(self);
     control_stop(&self->control);
     pool_kill_all(&self->service.pool);
-    while (!LIST_EMPTY(&self->service.pool.workers)) {
+    const worker_pool *pool = &self->service.pool;
+    while (!LIST_EMPTY(&pool->workers) || !disk_cache_is_idle(&pool->cache)) {
         uv_run(self->loop, UV_RUN_ONCE);
     }
     log_say(LEVEL_INFO, "stopped");

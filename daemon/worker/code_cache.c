@@ -19,6 +19,18 @@ const class_binding *class_bindings_find(const class_bindings *self, const char 
     return bsearch(&wanted, self->items, self->count, sizeof *self->items, compare_names);
 }
 
+bool class_bindings_agree(const class_bindings *needed, const class_bindings *given) {
+    for (uint32_t index = 0; index < needed->count; index++) {
+        const class_binding *then = &needed->items[index];
+        const class_binding *now = class_bindings_find(given, then->name);
+        if (!now || now->available != then->available ||
+            !digest_equals(&now->digest, &then->digest)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void hash_number(crypto_hash_sha256_state *state, uint32_t number) {
     crypto_hash_sha256_update(state, (const uint8_t *)&number, sizeof number);
 }
@@ -75,18 +87,8 @@ void code_cache_init(code_cache *self) {
 static bool serves_request(const lru_entry *entry, const void *request_key) {
     const kernel_key *key = &((const cached_kernel *)entry)->key;
     const kernel_key *request = request_key;
-    if (!digest_equals(&key->signature, &request->signature)) {
-        return false;
-    }
-    for (uint32_t index = 0; index < key->classes.count; index++) {
-        const class_binding *then = &key->classes.items[index];
-        const class_binding *now = class_bindings_find(&request->classes, then->name);
-        if (!now || now->available != then->available ||
-            !digest_equals(&now->digest, &then->digest)) {
-            return false;
-        }
-    }
-    return true;
+    return digest_equals(&key->signature, &request->signature) &&
+           class_bindings_agree(&key->classes, &request->classes);
 }
 
 cached_kernel *code_cache_find(code_cache *self, const kernel_key *request) {

@@ -49,6 +49,9 @@ void class_bindings_sort(class_bindings *self);
 /* NULL if the class is not named. */
 const class_binding *class_bindings_find(const class_bindings *self, const char *name);
 
+/* Whether a request that names the `given` classes says the same of each that is `needed`. */
+bool class_bindings_agree(const class_bindings *needed, const class_bindings *given);
+
 /* The request's kernel_class is not looked at, since it is among the dependencies. */
 digest kernel_signature(const char *target_name, const char *class_name,
                         const compile_request *request);

@@ -1,6 +1,7 @@
 #include "daemon/worker/compiling.h"
 
 #include "daemon/worker/compile_watch.h"
+#include "daemon/worker/disk_entries.h"
 #include "daemon/worker/dump.h"
 #include "daemon/worker/facts.h"
 #include "daemon/worker/layouts.h"
@@ -30,7 +31,10 @@ typedef struct compilation {
     VECTOR(const char *) missing;
     origin_vector wanted;
 
+    disk_entry on_disk;
+    bool is_from_disk;
     compiled_kernel *result;
+    class_bindings dependencies; /* of the result */
     compile_error error;
     device_program *program; /* of the result */
     rpc_error load_error;
@@ -190,22 +194,65 @@ static bool hold_classes(compilation *self, rpc_error *error) {
     return true;
 }
 
+/* An entry has no listing, so it is no use to a dump. */
+static void look_on_disk(compilation *self) {
+    if (self->request.kernel_class && self->request.listing == LISTING_NONE) {
+        const class_binding *own = class_bindings_find(&self->key.classes, self->class_name);
+        disk_entry_look_up(&self->on_disk, &self->key.signature, &own->digest);
+    }
+}
+
+/* The client must still send the kernel's classes, from which `gpuctl show` makes its listings. */
+static compiled_kernel *recall(compilation *self) {
+    class_bindings needed;
+    compiled_kernel *kernel = disk_entry_read(&self->on_disk, &needed);
+    if (!kernel || !class_bindings_agree(&needed, &self->key.classes)) {
+        compiled_kernel_free(kernel);
+        return NULL;
+    }
+    for (uint32_t index = 0; index < needed.count; index++) {
+        find_class(self, needed.items[index].name);
+    }
+    return kernel;
+}
+
+static compiled_kernel *compile_afresh(compilation *self) {
+    if (!self->request.kernel_class) {
+        compile_fail(&self->error, COMPILE_UNSUPPORTED, "the class file of %s is not to be had",
+                     self->class_name);
+        return NULL;
+    }
+    return compile_kernel(&self->request, &self->error);
+}
+
+static class_bindings list_dependencies(compilation *self) {
+    const class_bindings *named = &self->key.classes;
+    class_bindings needed = {arena_array(&self->memory, class_binding, named->count), 0};
+    for (uint32_t index = 0; index < named->count; index++) {
+        if (self->uses[index].asked_for) {
+            needed.items[needed.count++] = named->items[index];
+        }
+    }
+    return needed;
+}
+
 static void compile(job *work) {
     compilation *self = CONTAINER_OF(work, compilation, job);
     uint64_t start = uv_hrtime();
-    self->request.kernel_class = find_class(self, self->class_name);
-    if (self->request.kernel_class) {
-        self->result = compile_kernel(&self->request, &self->error);
-    } else {
-        compile_fail(&self->error, COMPILE_UNSUPPORTED, "the class file of %s is not to be had",
-                     self->class_name);
-    }
+    self->result = recall(self);
+    self->is_from_disk = self->result != NULL;
+    self->result = self->result ? self->result : compile_afresh(self);
     self->microseconds = (uv_hrtime() - start) / 1000;
-    if (self->result && !will_ask_again(self)) {
-        dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
-        device *host = self->session->device;
-        self->program = host->driver->load(host, self->result, &self->load_error);
+    if (!self->result || will_ask_again(self)) {
+        return;
     }
+    self->dependencies = list_dependencies(self);
+    if (!self->is_from_disk) {
+        dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
+        disk_entry_prepare(&self->on_disk, self->result, self->dependencies);
+    }
+    device *host = self->session->device;
+    self->program = host->driver->load(host, self->result, &self->load_error);
 }
 
 static void send_kernel(const compilation *self, const cached_kernel *kernel, bool cache_hit) {
@@ -271,18 +318,11 @@ static cached_kernel *cache_result(compilation *self) {
     if (kernel) {
         return kernel; /* An overlapping request for the same kernel finished first. */
     }
-    const class_bindings *named = &self->key.classes;
-    kernel_key key = {self->key.signature, {allocate(named->count, sizeof(class_binding)), 0}};
-    for (uint32_t index = 0; index < named->count; index++) {
-        if (self->uses[index].asked_for) {
-            key.classes.items[key.classes.count++] = named->items[index];
-        }
-    }
+    kernel_key key = {self->key.signature, self->dependencies};
     kernel = code_cache_add(&owner->kernels, &key, self->result, self->request.dimensions,
                             owner->device, self->program);
     self->program = NULL;
     self->result = NULL;
-    free(key.classes.items);
     enter_in_ledger(self, kernel);
     return kernel;
 }
@@ -291,13 +331,14 @@ static void finish_compile(job *work) {
     compilation *self = CONTAINER_OF(work, compilation, job);
     session *owner = self->session;
     counters_add(owner->counters, COUNTER_COMPILE_US, self->microseconds);
+    disk_entry_store(&self->on_disk);
     rpc_error error = {0};
     if (!compile_watch_stop(self->watch)) {
         /* It has had its answer. */
     } else if (will_ask_again(self)) {
         send_missing(self);
     } else if (self->program) {
-        send_kernel(self, cache_result(self), false);
+        send_kernel(self, cache_result(self), self->is_from_disk);
     } else if (self->result) {
         error = self->load_error;
     } else if (self->error.status == COMPILE_UNSUPPORTED ||
@@ -321,6 +362,8 @@ void handle_compile(session *self, rpc_request *request) {
     if (cached) {
         send_kernel(wanted, cached, true);
     } else if (!error->code && hold_classes(wanted, error) && session_begin_call(self, error)) {
+        wanted->request.kernel_class = find_class(wanted, wanted->class_name);
+        look_on_disk(wanted);
         wanted->job = (job){.work = compile, .finish = finish_compile};
         wanted->watch = compile_watch_start(self, request->ticket);
         executor_submit(self->executor, &wanted->job);
