@@ -26,7 +26,8 @@ public final class Segment implements Memory {
             for (int window = 0; window < windows.length; window++) {
                 long start = window * WINDOW_BYTES;
                 long length = Math.min(bytes - start, WINDOW_BYTES + PIECE_BYTES);
-                windows[window] = file.map(FileChannel.MapMode.READ_WRITE, start, length).order(ByteOrder.LITTLE_ENDIAN);
+                windows[window] = file.map(FileChannel.MapMode.READ_WRITE, start, length)
+                        .order(ByteOrder.LITTLE_ENDIAN);
             }
         } catch (IOException cause) {
             file.close();

@@ -2,7 +2,7 @@ package gpujit.internal.kernel;
 
 /** What a kernel's calls have shown of the memory that it needs. Threads may race to update it: any outcome will do. */
 public final class Appetite {
-    /** Shared memory is costly to create, even untouched. So a first call gets what a few small objects an item take. */
+    /** Shared memory is costly to create, even untouched. So a first call gets a few small objects an item. */
     private static final long LEAST_ROOM = 4L << 20;
     private static final long ROOM_PER_ITEM = 128;
     private static final long MOST_FIRST_ROOM = 512L << 20;
@@ -41,7 +41,8 @@ public final class Appetite {
 
     /** Notes that this many items overflowed stacks of this size. */
     public void noteStackOverflow(long given, long items) {
-        stackBytes = Math.max(given, Math.min(STACK_GROWTH * given, Math.min(MOST_STACK, MOST_OVERFLOWED_BYTES / items)));
+        long most = Math.min(MOST_STACK, MOST_OVERFLOWED_BYTES / items);
+        stackBytes = Math.max(given, Math.min(STACK_GROWTH * given, most));
     }
 
     /** Returns how many objects the latest graph had. */

@@ -58,7 +58,7 @@ public record Maker(List<String> ingredients, Function<Object[], Object> recipe)
         });
     }
 
-    /** The factory is supported, in {@code jdk.unsupported}, but javac warns of it by name and cannot be told not to. */
+    /** The factory is supported, in {@code jdk.unsupported}, but javac warns of any use of it by name. */
     private static Maker withoutConstructor(Class<?> type) throws ReflectiveOperationException {
         Class<?> factory = Class.forName("sun.reflect.ReflectionFactory");
         Constructor<?> allocator = (Constructor<?>) factory

@@ -139,7 +139,7 @@ public final class Shape {
         if (making == null) {
             Maker maker = makers.get();
             if (maker == null) {
-                throw new GpuException("gpujitd broke the protocol: no work item can make an object of class " + number);
+                throw new GpuException("gpujitd broke the protocol: no work item can make one of class " + number);
             }
             making = new Making(maker, maker.ingredients().stream().map(this::named).toArray(LayoutField[]::new));
         }
