@@ -90,11 +90,12 @@ static ir_function *build(compilation *self) {
             optimise_objects(self, function);
             RUN(relax_frame_states, function);
         }
-        uint32_t stranded = has_failed(self) ? 0 : find_stranded_class(function);
+        const source_position *stranded =
+            has_failed(self) ? NULL : find_stranded_allocation(function);
         if (!stranded) {
             return function;
         }
-        refuse_class(builder, stranded);
+        refuse_allocation(builder, stranded);
     }
     return NULL;
 }

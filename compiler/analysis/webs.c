@@ -79,6 +79,9 @@ static void add_member(web_finder *self, object_web *web, ir_node *member) {
         return;
     }
     add_once(function->memory, &web->classes, member->subject);
+    if (class_at(function->objects, member->subject)->is_device_only) {
+        web->device_only = member->site->position;
+    }
     const ir_node *length = input(member, 0);
     web->is_stuck |= !is_constant(length) || (uint64_t)length->immediate > MAX_ELEMENTS;
     web->length = web->is_stuck ? 0 : (uint32_t)length->immediate;
@@ -219,7 +222,8 @@ static void find_changing_fields(const web_finder *self) {
 }
 
 static bool holds_values(const web_finder *self, const object_web *web) {
-    bool holds = web->classes.count <= MAX_CLASSES && web->escapes.count <= MAX_ESCAPES;
+    bool holds = web->classes.count <= MAX_CLASSES &&
+                 web->escapes.count <= (web->device_only ? 0 : MAX_ESCAPES);
     for_each_value (field, &web->fields) {
         holds &= !self->may_change[field];
     }

@@ -15,6 +15,7 @@ typedef struct object_web {
     uint32_t length;      /* of an array */
     node_vector escapes;  /* the stores and calls that it must be in memory for */
     node_vector contacts; /* the objects that it is stored in, or that a phi's input comes from */
+    const source_position *device_only; /* as in a virtual_object */
     bool has_phis;
     bool is_stuck; /* in memory */
     bool is_chosen;

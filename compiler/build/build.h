@@ -14,8 +14,8 @@ kernel_builder *kernel_builder_make(arena *memory, const compile_request *reques
  * point into the request's classes. Returns NULL on failure. */
 ir_function *build_function(kernel_builder *builder, compiled_kernel *kernel);
 
-/* In the functions built from now on, allocating an object of this class deoptimizes. */
-void refuse_class(kernel_builder *builder, uint32_t number);
+/* In the functions built from now on, making such a record there deoptimizes. */
+void refuse_allocation(kernel_builder *builder, const source_position *position);
 
 /* The same from the request's IR text. */
 ir_function *read_function(arena *memory, const compile_request *request, compiled_kernel *kernel,

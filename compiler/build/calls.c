@@ -165,15 +165,27 @@ void translate_new(scope *self, const bytecode *instruction) {
              ir_leaf(self->shared->at.function, IR_UNINITIALISED, TYPE_REF, instruction->index));
     } else if (is_about_to_throw(self)) {
         deoptimize(self, DEOPT_THROW, name);
-    } else if (type->is_refused) {
-        deoptimize(self, DEOPT_UNSUPPORTED,
-                   arena_format(world->memory,
-                                "new %s, a record that the JVM could not rebuild, since its "
-                                "constructor does more than check and assign",
-                                name));
     } else {
         give_up(self, instruction);
     }
+}
+
+static bool is_same_place(const source_position *one, const source_position *other) {
+    for (; one && other; one = one->caller, other = other->caller) {
+        if (one->bytecode_index != other->bytecode_index || one->class_name != other->class_name ||
+            one->method_name != other->method_name || one->descriptor != other->descriptor) {
+            return false;
+        }
+    }
+    return one == other;
+}
+
+static bool is_refused(scope *self, const java_class *type) {
+    bool found = false;
+    for_each_value (position, &self->shared->builder->refused) {
+        found |= is_same_place(position, resume_position(self));
+    }
+    return found && class_at(self->shared->world->model, type->number)->is_device_only;
 }
 
 /* The object is allocated only now that the constructor's arguments are ready. */
@@ -182,10 +194,17 @@ static void construct(scope *self, call site, java_method *constructor) {
     java_class *type = class_named(world, site.callee->class_name);
     self->uninitialised = site.parameters[0];
     self->constructed = self->uninitialised;
-    if (constructor && can_allocate(world, type)) {
-        invoke(self, constructor, site.parameters, type);
-    } else {
+    if (!constructor || !can_allocate(world, type)) {
         deoptimize(self, DEOPT_CALL, arena_format(world->memory, "%s.<init>", type->name));
+    } else if (is_refused(self, type)) {
+        deoptimize(
+            self, DEOPT_UNSUPPORTED,
+            arena_format(
+                world->memory,
+                "the JVM could not rebuild a %s, whose constructor does more than check and assign",
+                type->name));
+    } else {
+        invoke(self, constructor, site.parameters, type);
     }
     for (uint32_t word = 0; word < self->local_count + self->depth; word++) {
         self->words[word] =

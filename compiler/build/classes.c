@@ -252,7 +252,7 @@ bool can_allocate(java_world *world, java_class *self) {
         return false;
     }
     const class_file *file = load_class(world, self);
-    if (!file || self->is_refused || (file->flags & (ACC_ABSTRACT | ACC_INTERFACE))) {
+    if (!file || (file->flags & (ACC_ABSTRACT | ACC_INTERFACE))) {
         return false;
     }
     const java_class *base = self;

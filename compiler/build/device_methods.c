@@ -29,8 +29,10 @@ static ir_node *access_place(scope *self, ir_operation operation, ir_node *const
 
 static ir_node *is_same_class(ir_builder *at, ir_node *one, ir_node *other) {
     ir_node *first = emit(at, IR_CLASS_OF, TYPE_I32, one, NULL, NULL);
-    ir_node *same = emit_binary(at, IR_EQ, first, emit(at, IR_CLASS_OF, TYPE_I32, other, NULL, NULL));
-    return emit_select(at, same, ir_constant(at->function, TYPE_I32, 1), ir_constant(at->function, TYPE_I32, 0));
+    ir_node *same =
+        emit_binary(at, IR_EQ, first, emit(at, IR_CLASS_OF, TYPE_I32, other, NULL, NULL));
+    return emit_select(at, same, ir_constant(at->function, TYPE_I32, 1),
+                       ir_constant(at->function, TYPE_I32, 0));
 }
 
 bool translate_device_method(scope *self, const class_constant *callee, ir_node *const *words,

@@ -50,6 +50,10 @@ const source_position *current_source(scope *self) {
     return self->source;
 }
 
+const source_position *resume_position(scope *self) {
+    return current_source(resuming(self));
+}
+
 static uint32_t capture_monitors(const scope *frame, ir_node *node) {
     uint32_t count = 0;
     for (const held_monitor *held = frame->shared->held; held; held = held->outer) {

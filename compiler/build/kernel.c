@@ -153,8 +153,8 @@ ir_function *build_function(kernel_builder *builder, compiled_kernel *kernel) {
     return NULL;
 }
 
-void refuse_class(kernel_builder *builder, uint32_t number) {
-    builder->world.numbered.items[number]->is_refused = true;
+void refuse_allocation(kernel_builder *builder, const source_position *position) {
+    vector_push(builder->world.memory, &builder->refused, position);
 }
 
 ir_function *read_function(arena *memory, const compile_request *request, compiled_kernel *kernel,

@@ -61,6 +61,7 @@ struct kernel_builder {
     plan_vector plans;
     uint64_t inlining_budget;
     uint32_t attempts;
+    VECTOR(const source_position *) refused; /* allocations */
 
     VECTOR(kernel_argument) arguments; /* the captured, then the derived */
     uint32_t captured_count;
@@ -123,6 +124,8 @@ void push(scope *self, ir_node *value);
 ir_node *pop(scope *self);
 const bytecode *current_instruction(const scope *self);
 const source_position *current_source(scope *self);
+/* Of the instruction that the JVM would resume at. */
+const source_position *resume_position(scope *self);
 /* Whether the current block ends by throwing. */
 bool is_about_to_throw(const scope *self);
 

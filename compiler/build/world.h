@@ -29,8 +29,8 @@ struct java_class {
     java_class *same_hash; /* the next in its bucket */
     bool is_queried;       /* this attempt has relied on which of its subtypes have instances */
     bool is_instantiated;
-    bool is_refused; /* allocating one deoptimizes */
-    bool is_record;  /* set by can_allocate */
+
+    bool is_record; /* set by can_allocate */
 
     /* Set by library_version. */
     bool has_sought_overlay;

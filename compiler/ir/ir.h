@@ -43,6 +43,8 @@ typedef struct virtual_object {
     id_vector classes; /* that it may have */
     uint32_t value_count;
     const uint32_t *fields; /* NULL for an array */
+    const source_position
+        *device_only; /* one of its allocations that the JVM could not repeat, if any */
 } virtual_object;
 
 /* Where and why a guard fails, and how its state divides: into frames, outermost first, a result,

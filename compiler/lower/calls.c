@@ -249,8 +249,8 @@ static void carry_in_frame(call_lowering *self, const cut *edge, ir_builder *lea
     edge->from->nodes.count--;
     move_frame(leaving, -units);
     ir_node *frame = top_frame(leaving);
-    access_frame(leaving, frame, HEAP_INT_ARRAY, offsetof(heap_header, class_id),
-                 ir_constant(function, TYPE_I32, number));
+    access_frame(leaving, frame, HEAP_LONG_ARRAY, 0,
+                 ir_constant(function, TYPE_I64, number)); /* with no length */
     for (uint32_t i = 0; i < saved.count; i++) {
         ir_node *value = saved.items[i];
         if (value->type == TYPE_BOOL) {

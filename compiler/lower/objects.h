@@ -9,8 +9,8 @@
  * what the kernel does to the client's objects. */
 void place_objects(ir_function *function);
 
-/* The class of an object that might have to go to the JVM and could not, or zero. */
-uint32_t find_stranded_class(const ir_function *function);
+/* Where an object is made that might have to go to the JVM and could not, or NULL. */
+const source_position *find_stranded_allocation(const ir_function *function);
 
 /* Gives room to the fields that are still in use. */
 void lay_out_objects(ir_function *function);

@@ -154,30 +154,23 @@ void place_objects(ir_function *function) {
     }
 }
 
-static uint32_t device_only_among(const object_model *model, const ir_site *site) {
-    for (uint32_t i = 0; i < site->object_count; i++) {
-        for_each_value (number, &site->objects[i].classes) {
-            if (class_at(model, number)->is_device_only) {
-                return number;
-            }
-        }
-    }
-    return 0;
-}
-
-uint32_t find_stranded_class(const ir_function *function) {
-    const object_model *model = function->objects;
-    uint32_t stranded = 0;
-    uint32_t on_stack = 0;
+const source_position *find_stranded_allocation(const ir_function *function) {
+    const source_position *stranded = NULL;
+    const source_position *on_stack = NULL;
     bool resumes = false;
     for_each_value (block, &function->blocks) {
         for_each_value (node, &block->nodes) {
-            if (node->operation == IR_ALLOCATE && class_at(model, node->subject)->is_device_only) {
-                *(node->access & ALLOCATION_IS_SHARED ? &stranded : &on_stack) = node->subject;
+            if (!node_has(node, HAS_STATE)) {
+                continue;
             }
-            if (node_has(node, HAS_STATE)) {
-                resumes |= node->site->frame_count > 0;
-                stranded = stranded ? stranded : device_only_among(model, node->site);
+            const ir_site *site = node->site;
+            if (node->operation == IR_ALLOCATE &&
+                class_at(function->objects, node->subject)->is_device_only) {
+                *(node->access & ALLOCATION_IS_SHARED ? &stranded : &on_stack) = site->position;
+            }
+            resumes |= site->frame_count > 0;
+            for (uint32_t i = 0; i < site->object_count && !stranded; i++) {
+                stranded = site->objects[i].device_only;
             }
         }
     }

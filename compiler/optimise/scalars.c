@@ -110,7 +110,7 @@ static void describe_in_state(replacer *self, ir_node *node) {
             vector_push(function->memory, &described, member);
             vector_push(function->memory, &objects,
                         (virtual_object){web->classes, value_count(web),
-                                         web->length ? NULL : web->fields.items});
+                                         web->length ? NULL : web->fields.items, web->device_only});
             for (uint32_t slot = 0; slot < OBJECT_VALUES + value_count(web); slot++) {
                 ir_add_input(function, node, get(self, member, slot));
             }

@@ -293,7 +293,7 @@ class DispatchTest {
 
     @Test
     void constantsWithBodiesAreCompared() {
-        check(Deopts.where("call", i -> i % 4 != i / 4 % 4 && Math.min(i % 4, i / 4 % 4) < 2), in -> {
+        check(in -> {
             Operator[] operators = Operator.values();
             int[] out = in.ints(N);
             return i -> out[i] += operators[i % 4].compareTo(operators[i / 4 % 4]);

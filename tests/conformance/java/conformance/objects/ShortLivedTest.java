@@ -249,9 +249,10 @@ class ShortLivedTest {
         });
     }
 
+    /** Its constructor would halve the value again, so the record is never made on the device. */
     @Test
     void aRecordThatChangedItsParameterIsLiveAtADeopt() {
-        check(EVERY_SEVENTH, in -> {
+        check(Deopts.where("unsupported", i -> true), in -> {
             int[] out = in.ints(N);
             return i -> {
                 Halved halved = new Halved(out[i]++);

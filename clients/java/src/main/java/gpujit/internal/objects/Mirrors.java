@@ -33,6 +33,7 @@ final class Mirrors {
         addAtomicArrays();
         add(Enum.class, "ordinal", primitive(constant -> ((Enum<?>) constant).ordinal(), null));
         add(Enum.class, "name", reference(constant -> ((Enum<?>) constant).name()));
+        add(Enum.class, "family", reference(constant -> ((Enum<?>) constant).getDeclaringClass()));
     }
 
     private Mirrors() {
