@@ -225,7 +225,9 @@ bool settings_load(settings *self, const settings_source *source, rpc_error *err
         !compile_options_from_environment(&environment, error)) {
         return false;
     }
-    self->check |= environment.check;
+    if (getenv("GPUJIT_CHECK")) {
+        self->check = environment.check;
+    }
     if (environment.max_registers) {
         self->max_registers = environment.max_registers;
     }

@@ -39,7 +39,7 @@ bool sandbox_enter(rpc_error *error) {
     }
     return sandbox_restrict_files(error) &&
            (drop_capabilities() || rpc_fail(error, RPC_SYSTEM, "capset: %s", strerror(errno))) &&
-           sandbox_filter_system_calls(error);
+           sandbox_filter_system_calls(access("/dev/nvidiactl", F_OK) == 0, error);
 }
 
 /* Segments are shared, so they do not count here. Deopt records do. */

@@ -17,4 +17,4 @@ int sandbox_landlock_version(void);
 
 /* The two parts of sandbox_enter that have files of their own. */
 bool sandbox_restrict_files(rpc_error *error);
-bool sandbox_filter_system_calls(rpc_error *error);
+bool sandbox_filter_system_calls(bool allows_cuda, rpc_error *error);

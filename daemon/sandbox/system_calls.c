@@ -55,66 +55,90 @@ static const char *const always_allowed[] = {
 typedef struct rule {
     const char *name;
     uint32_t action;
-    struct scmp_arg_cmp condition; /* may be left out */
+    struct scmp_arg_cmp conditions[2]; /* may be left out */
 } rule;
 
 /* libseccomp cannot say "all but these" of one argument. So they are a second filter, and Linux
  * takes the stricter answer. */
 static const rule exceptions[] = {
-    {"mmap", SCMP_ACT_ERRNO(EPERM), HAS_BITS(2, PROT_WRITE | PROT_EXEC)},
-    {"mprotect", SCMP_ACT_ERRNO(EPERM), HAS_BITS(2, PROT_WRITE | PROT_EXEC)},
+    {"mmap", SCMP_ACT_ERRNO(EPERM), {HAS_BITS(2, PROT_WRITE | PROT_EXEC)}},
+    {"mprotect", SCMP_ACT_ERRNO(EPERM), {HAS_BITS(2, PROT_WRITE | PROT_EXEC)}},
     /* These would type at the daemon's terminal. */
-    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, TIOCSTI)},
-    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, TIOCLINUX)},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, TIOCSTI)}},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, TIOCLINUX)}},
     /* These would have a descriptor signal another process. */
-    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, FIOSETOWN)},
-    {"ioctl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, SIOCSPGRP)},
-    {"fcntl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, F_SETOWN)},
-    {"fcntl", SCMP_ACT_ERRNO(EPERM), INT_IS(1, F_SETOWN_EX)},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, FIOSETOWN)}},
+    {"ioctl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, SIOCSPGRP)}},
+    {"fcntl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, F_SETOWN)}},
+    {"fcntl", SCMP_ACT_ERRNO(EPERM), {INT_IS(1, F_SETOWN_EX)}},
     {0},
 };
 
-/* Returns zero or a negative errno, as libseccomp does. */
-static int load(uint32_t otherwise, const char *const *allowed, const rule *rules) {
+/* NVIDIA's driver does not start unless it can make a memory file, look for its multi-process
+ * service, and listen on a socket. One of this type that can neither connect nor accept is inert.
+ */
+static const rule for_cuda[] = {
+    {"memfd_create", SCMP_ACT_ALLOW, {{0}}},
+    {"socket", SCMP_ACT_ALLOW, {INT_IS(0, AF_UNIX), {1, SCMP_CMP_MASKED_EQ, 0xF, SOCK_SEQPACKET}}},
+    {"connect", SCMP_ACT_ERRNO(ENOENT), {{0}}},
+    {"setsockopt", SCMP_ACT_ALLOW, {{0}}},
+    {"bind", SCMP_ACT_ALLOW, {{0}}},
+    {"listen", SCMP_ACT_ALLOW, {{0}}},
+    {0},
+};
+
+/* These two return zero or a negative errno, as libseccomp does. */
+static int add_rules(scmp_filter_ctx filter, const rule *rules) {
+    int result = 0;
+    for (; result == 0 && rules && rules->name; rules++) {
+        const struct scmp_arg_cmp *conditions = rules->conditions;
+        result =
+            seccomp_rule_add_array(filter, rules->action, seccomp_syscall_resolve_name(rules->name),
+                                   (conditions[0].op != 0) + (conditions[1].op != 0), conditions);
+    }
+    return result;
+}
+
+static int load(uint32_t otherwise, const char *const *allowed, const rule *rules,
+                const rule *more) {
     scmp_filter_ctx filter = seccomp_init(otherwise);
     if (!filter) {
         return -ENOSYS;
     }
     int result = seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1);
-    /* Before Linux 5.16 a filter also turned off store forwarding ahead of addresses, which slows
-     * kernels. It guards secrets within a process, and a worker has none from its client. */
+    /* Before Linux 5.16 a filter also stopped loads from passing stores, which slows kernels. That
+     * guards secrets within a process, and a worker has none from its client. */
     seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     for (; result == 0 && allowed && *allowed; allowed++) {
         result =
             seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*allowed), 0);
     }
-    for (; result == 0 && rules->name; rules++) {
-        result =
-            seccomp_rule_add_array(filter, rules->action, seccomp_syscall_resolve_name(rules->name),
-                                   rules->condition.op ? 1 : 0, &rules->condition);
-    }
+    result = result ? result : add_rules(filter, rules);
+    result = result ? result : add_rules(filter, more);
     result = result ? result : seccomp_load(filter);
     seccomp_release(filter);
     return result;
 }
 
-bool sandbox_filter_system_calls(rpc_error *error) {
+bool sandbox_filter_system_calls(bool allows_cuda, rpc_error *error) {
     const rule conditional[] = {
-        {"clone", SCMP_ACT_ALLOW, HAS_BITS(0, CLONE_THREAD)},
+        {"clone", SCMP_ACT_ALLOW, {HAS_BITS(0, CLONE_THREAD)}},
         /* Its flags are out of a filter's sight. This answer makes glibc use `clone`. */
-        {"clone3", SCMP_ACT_ERRNO(ENOSYS), {0}},
-        {"kill", SCMP_ACT_ALLOW, INT_IS(0, getpid())},
-        {"tgkill", SCMP_ACT_ALLOW, INT_IS(0, getpid())},
-        {"prlimit64", SCMP_ACT_ALLOW, INT_IS(0, 0)},
-        {"prctl", SCMP_ACT_ALLOW, INT_IS(0, PR_SET_NAME)},
-        {"prctl", SCMP_ACT_ALLOW, INT_IS(0, PR_GET_NAME)},
+        {"clone3", SCMP_ACT_ERRNO(ENOSYS), {{0}}},
+        {"kill", SCMP_ACT_ALLOW, {INT_IS(0, getpid())}},
+        {"tgkill", SCMP_ACT_ALLOW, {INT_IS(0, getpid())}},
+        {"prlimit64", SCMP_ACT_ALLOW, {INT_IS(0, 0)}},
+        {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_SET_NAME)}},
+        {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_GET_NAME)}},
         /* A filter cannot tell this worker's threads from another's, and an error would fail the
          * pthread_create that asked. So these succeed, and do nothing. */
-        {"sched_setaffinity", SCMP_ACT_ERRNO(0), {0}},
-        {"sched_setscheduler", SCMP_ACT_ERRNO(0), {0}},
+        {"sched_setaffinity", SCMP_ACT_ERRNO(0), {{0}}},
+        {"sched_setscheduler", SCMP_ACT_ERRNO(0), {{0}}},
         {0},
     };
-    int result = load(SCMP_ACT_ALLOW, NULL, exceptions);
-    result = result ? result : load(SCMP_ACT_ERRNO(EPERM), always_allowed, conditional);
+    int result = load(SCMP_ACT_ALLOW, NULL, exceptions, NULL);
+    result = result ? result
+                    : load(SCMP_ACT_ERRNO(EPERM), always_allowed, conditional,
+                           allows_cuda ? for_cuda : NULL);
     return result == 0 || rpc_fail(error, RPC_SYSTEM, "seccomp: %s", strerror(-result));
 }

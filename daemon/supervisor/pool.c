@@ -20,6 +20,7 @@ typedef struct worker {
     rpc_connection *connection;
     client *client; /* NULL for the spare */
     shared_files files;
+    bool is_leaving;
     cache_visitor visitor;
 } worker;
 
@@ -211,7 +212,9 @@ void pool_accept(worker_pool *self, uv_stream_t *listener) {
 
 void pool_cancel_runs(const client *connected) {
     log_client(LEVEL_INFO, connected, "an operator cancels its runs");
-    process_watch_cancellation(&connected->worker->process, uv_hrtime());
+    if (connected->ledger.pages->running > 0) {
+        process_watch_cancellation(&connected->worker->process, uv_hrtime());
+    }
     process_order(&connected->worker->process, ORDER_CANCEL);
 }
 
@@ -219,18 +222,10 @@ void pool_disconnect(const client *connected) {
     process_kill(&connected->worker->process, "an operator asked for that");
 }
 
-static void order_all(worker_pool *self, worker_order order) {
-    for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
-        if (each->client) {
-            process_order(&each->process, order);
-        }
-    }
-}
-
 static void on_grace_over(uv_timer_t *timer) {
     worker_pool *self = CONTAINER_OF(timer, worker_pool, drain_timer);
     for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
-        if (each->client) {
+        if (each->is_leaving) {
             process_kill(&each->process, "it would not leave when the daemon was drained");
         }
     }
@@ -238,10 +233,12 @@ static void on_grace_over(uv_timer_t *timer) {
 
 static void on_drain_time_over(uv_timer_t *timer) {
     worker_pool *self = CONTAINER_OF(timer, worker_pool, drain_timer);
-    log_say(LEVEL_WARNING, "clients still busy after %s: %u; their calls are cancelled",
-            setting_cite(SETTING_drain_time, self->settings->drain_time).text,
-            self->roster.connected_count);
-    order_all(self, ORDER_LEAVE_NOW);
+    for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
+        if (each->is_leaving) {
+            log_client(LEVEL_WARNING, each->client, "it is still busy after limits.drain_time");
+            process_order(&each->process, ORDER_LEAVE_NOW);
+        }
+    }
     uv_timer_start(timer, on_grace_over, CANCEL_GRACE_MS, 0);
 }
 
@@ -249,17 +246,22 @@ void pool_drain(worker_pool *self) {
     if (!self->is_draining) {
         self->is_draining = true;
         log_say(LEVEL_INFO, "draining; clients left: %u", self->roster.connected_count);
-        order_all(self, ORDER_LEAVE);
+        for (worker *each = LIST_FIRST(&self->workers); each; each = LIST_NEXT(each, link)) {
+            each->is_leaving = each->client != NULL;
+            if (each->is_leaving) {
+                process_order(&each->process, ORDER_LEAVE);
+            }
+        }
         uv_timer_start(&self->drain_timer, on_drain_time_over, self->settings->drain_time / 1000,
                        0);
     }
     report_if_drained(self);
 }
 
+/* Those that were told to leave still do, since their clients may be waiting for that. */
 void pool_resume(worker_pool *self) {
     log_say(LEVEL_INFO, "taking clients again");
     self->is_draining = false;
-    uv_timer_stop(&self->drain_timer);
 }
 
 void pool_kill_all(worker_pool *self) {

@@ -183,6 +183,7 @@ static void confine(void) {
     signal(SIGHUP, SIG_IGN);
     prctl(PR_SET_NAME, "gpujitd-worker");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    closefrom(ORDERS_DESCRIPTOR + 1); /* whatever the daemon itself was started with */
     rpc_error error = {0};
     if (!sandbox_enter(&error)) {
         exit_with_last_words("cannot confine itself: %s", error.message);

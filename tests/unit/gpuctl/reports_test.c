@@ -2,7 +2,6 @@
 #include "tests/unit/harness/calls.h"
 
 #include <jansson.h>
-#include <signal.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -138,7 +137,7 @@ Test(reports, show_gives_the_listing_of_the_code_that_ran) {
 Test(reports, every_report_comes_while_a_worker_is_stopped) {
     start_daemon();
     peer *client = connect_and_deoptimize(5);
-    kill(client->worker, SIGSTOP);
+    freeze(client->worker);
     const char *commands[] = {"status", "devices", "clients", "kernels", "deopts", "metrics"};
     for (size_t index = 0; index < sizeof commands / sizeof *commands; index++) {
         ASK_JSON(commands[index]);

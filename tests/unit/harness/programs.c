@@ -121,6 +121,15 @@ void await_end_of(pid_t process) {
     }
 }
 
+void freeze(pid_t process) {
+    cr_assert_eq(kill(process, SIGSTOP), 0);
+    const char *path = formatted("/proc/%d/stat", process);
+    for (char state = 0; state != 'T'; poll(NULL, 0, 1)) {
+        FILE *stream = fopen(path, "re");
+        cr_assert(stream && fscanf(stream, "%*s %*s %c", &state) == 1 && fclose(stream) == 0);
+    }
+}
+
 static int reap(pid_t child) {
     await_end_of(child);
     int status = 0;

@@ -66,5 +66,8 @@ void await_log(const char *part);
 /* What the daemon has written to its standard error. */
 const char *daemon_errors(void);
 
+/* Sends SIGSTOP, and waits until it has taken effect. */
+void freeze(pid_t process);
+
 /* Waits until there is no such process, or only its zombie. */
 void await_end_of(pid_t process);

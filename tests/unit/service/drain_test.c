@@ -78,7 +78,7 @@ Test(drain, what_outlasts_the_drain_time_is_cancelled_and_a_stuck_worker_is_kill
     peer *endless = connect_and_greet();
     start_endless_run(endless);
     assert_served(endless);
-    kill(stuck->worker, SIGSTOP);
+    freeze(stuck->worker);
     kill(daemon, SIGTERM);
     receive_error(endless, "cancelled", "limits.drain_time");
     assert_turned_away(endless, "draining", "ended this connection");
@@ -96,4 +96,24 @@ Test(drain, a_drained_daemon_refuses_clients_until_it_is_resumed) {
     cr_assert_str_eq(run_gpuctl("resume").output, "state  serving\n");
     assert_served(connect_and_greet());
     assert_contains(exit_reason_of(client), "drained");
+}
+
+Test(drain, resuming_admits_new_clients_while_the_old_ones_still_leave) {
+    configure("limits.drain_time: 1 s");
+    start_daemon();
+    peer *old = connect_and_greet();
+    start_endless_run(old);
+    assert_served(old);
+    peer operator= {0};
+    cr_assert(rpc_client_connect(&operator.client, &daemon_addresses()->control, 60));
+    begin(&operator, "drain", 0);
+    send_request(&operator);
+    begin(&operator, "resume", 0);
+    send_request(&operator);
+    receive(&operator);
+    receive(&operator);
+    peer *fresh = connect_and_greet();
+    receive_error(old, "cancelled", "limits.drain_time");
+    assert_turned_away(old, "draining", "ended this connection");
+    assert_served(fresh);
 }

@@ -1,14 +1,16 @@
 /* What a worker cannot do, even if a client has taken it over. */
+#include "daemon/sandbox/sandbox.h"
 #include "tests/unit/harness/calls.h"
 #include "tests/unit/service/prying/attempts.h"
 
 #include <dirent.h>
-#include <linux/landlock.h>
+#include <errno.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(sandbox, .init = make_folder, .fini = remove_folder);
@@ -33,14 +35,47 @@ Test(sandbox, a_worker_is_refused_what_its_user_may_do) {
     cr_assert_eq(symlink(create_segment(connect_and_greet(), 4096).path, in_folder("segment")), 0);
     assert_served(connect_to_device("prying", "prying"));
 
-    bool has_landlock =
-        syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION) > 0;
     for (const attempt *each = attempts; each->name; each++) {
-        if (has_landlock || !each->needs_landlock) {
+        if (sandbox_landlock_version() > 0 || !each->needs_landlock) {
             assert_contains(daemon_errors(), formatted("%s: refused\n", each->name));
             cr_expect_not(is_refused(each), "%s is refused even outside a worker", each->name);
         }
     }
+}
+
+/* Returns the number of the first step that goes wrong, or zero. */
+static int use_socket_as_for_cuda(const struct sockaddr_un *other) {
+    const struct sockaddr *address = (const struct sockaddr *)other;
+    if (!sandbox_filter_system_calls(true, &(rpc_error){0})) {
+        return 1;
+    }
+    int inert = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (connect(inert, address, sizeof *other) == 0 || errno != ENOENT ||
+        sendto(inert, "", 1, MSG_NOSIGNAL, address, sizeof *other) >= 0) {
+        return 2;
+    }
+    /* So short an address asks for an abstract name that is free. */
+    if (bind(inert, address, sizeof(sa_family_t)) < 0 || listen(inert, 1) < 0) {
+        return 3;
+    }
+    if (accept(inert, NULL, NULL) >= 0 || errno != EPERM) {
+        return 4;
+    }
+    return socket(AF_UNIX, SOCK_DGRAM, 0) < 0 && socket(AF_INET, SOCK_STREAM, 0) < 0 ? 0 : 5;
+}
+
+Test(sandbox, the_socket_that_cuda_needs_can_listen_but_reaches_nothing) {
+    const struct sockaddr_un *address = &daemon_addresses()->clients;
+    int listener = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+    cr_assert(bind(listener, (const struct sockaddr *)address, sizeof *address) == 0 &&
+              listen(listener, 1) == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        _exit(use_socket_as_for_cuda(address));
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    cr_assert_eq(status, 0, "step %d", WEXITSTATUS(status));
 }
 
 /* Files in /proc have no size. */
