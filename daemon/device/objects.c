@@ -3,34 +3,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-uint64_t object_bytes(const heap_layout *layout, heap_header header) {
-    if (header.length < 0) {
-        return 0;
-    }
-    if (is_primitive_array(header.class_id)) {
-        return sizeof header + ((uint64_t)header.length << heap_element_shift(header.class_id));
-    }
-    const layout_class *type = layout_class_of(layout, header.class_id);
-    if (!type || (type->form != FORM_ARRAY && header.length != 0)) {
-        return 0;
-    }
-    return type->bytes + (uint64_t)header.length * sizeof(uint32_t);
-}
-
-bool object_walk_step(object_walk *self) {
-    self->start = self->end;
-    if (self->start == self->size) {
-        return false;
-    }
-    self->header = *(const volatile heap_header *)(self->bytes + self->start);
-    uint64_t bytes = bytes_of_units(units_of_bytes(object_bytes(self->layout, self->header)));
-    if (bytes == 0 || bytes > self->size - self->start) {
-        return false;
-    }
-    self->end += bytes;
-    return true;
-}
-
 static int compare_moves(const void *left, const void *right) {
     uint32_t left_from = ((const reference_move *)left)->from;
     uint32_t right_from = ((const reference_move *)right)->from;

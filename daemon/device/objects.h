@@ -28,7 +28,19 @@ static inline const layout_class *layout_class_of(const heap_layout *layout, uin
 }
 
 /* With the header, and not rounded up. Zero if no object has such a header. */
-uint64_t object_bytes(const heap_layout *layout, heap_header header);
+static inline uint64_t object_bytes(const heap_layout *layout, heap_header header) {
+    if (header.length < 0) {
+        return 0;
+    }
+    if (is_primitive_array(header.class_id)) {
+        return sizeof header + ((uint64_t)header.length << heap_element_shift(header.class_id));
+    }
+    const layout_class *type = layout_class_of(layout, header.class_id);
+    if (!type || (type->form != FORM_ARRAY && header.length != 0)) {
+        return 0;
+    }
+    return type->bytes + (uint64_t)header.length * sizeof(uint32_t);
+}
 
 /* Set the first three, and step to the first object. */
 typedef struct object_walk {
@@ -43,7 +55,21 @@ typedef struct object_walk {
 } object_walk;
 
 /* Stops at the end of the bytes, or before a header that is of no object that fits in them. */
-bool object_walk_step(object_walk *self);
+static inline bool object_walk_step(object_walk *self) {
+    self->start = self->end;
+    if (self->start == self->size) {
+        return false;
+    }
+    const volatile heap_header *shared = (const heap_header *)(self->bytes + self->start);
+    heap_header header = {shared->class_id, shared->length, shared->monitor, shared->reserved};
+    self->header = header;
+    uint64_t bytes = bytes_of_units(units_of_bytes(object_bytes(self->layout, header)));
+    if (bytes == 0 || bytes > self->size - self->start) {
+        return false;
+    }
+    self->end += bytes;
+    return true;
+}
 
 /* The `count` references from `from` on become those from `to` on. */
 typedef struct reference_move {

@@ -64,7 +64,7 @@ static int compare_references(const void *reference, const void *object) {
 }
 
 /* Whether the reference is null, or may be to an object of the run's. */
-static bool admit(graph_checker *self, uint32_t reference) {
+static inline bool admit(graph_checker *self, uint32_t reference) {
     const device_run *run = self->run;
     uint32_t unit = reference - run->graph.globals;
     if (unit < run->graph.top) {
