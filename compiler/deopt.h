@@ -109,14 +109,14 @@ typedef struct deopt_site {
     uint32_t object_count;
     const deopt_object *objects;
 
+    /* The last two values are references into the work item's stack: to the end of its objects and
+     * to its innermost frame. What lies outside those two belongs to the record. */
+    bool has_stack;
+
     /* If this is a descriptor's letter, the innermost frame too is in the middle of a call: of a
      * lambda whose body has returned `result`, which is yet to be converted. */
     char result_type;
     deopt_slot result;
-
-    /* The last two values are references into the work item's stack: to the end of its objects and
-     * to its innermost frame. What lies outside those two belongs to the record. */
-    bool has_stack;
 } deopt_site;
 
 /* The lanes of one group that left together at one site. The site's columns follow. */

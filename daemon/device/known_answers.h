@@ -12,14 +12,12 @@ typedef struct known_answer {
     const char *name;
     const char *ir_source;
     uint32_t max_registers;
+    bool is_summed;      /* the items instead all add their answers to the third's last element */
     uint64_t input_mask; /* inputs are random within it, and odd */
     uint64_t (*answer)(uint64_t a, uint64_t b);
 
     /* NULL if no item does. One that does has its answer as its record's one value, too. */
     bool (*deoptimizes)(uint64_t a);
-
-    /* Whether the items instead all add their answers to the last element of the third array. */
-    bool is_summed;
 } known_answer;
 
 /* Ends with one that has no name. */

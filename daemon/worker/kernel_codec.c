@@ -13,7 +13,7 @@
 
 static_assert(sizeof(compiled_kernel) - sizeof(arena) == 152 && sizeof(kernel_argument) == 32 &&
                   sizeof(layout_field) == 40 && sizeof(layout_class) == 32 &&
-                  sizeof(deopt_site) == 96 && sizeof(deopt_frame) == 32 &&
+                  sizeof(deopt_site) == 88 && sizeof(deopt_frame) == 32 &&
                   sizeof(deopt_object) == 24 && sizeof(deopt_column) == 12 &&
                   sizeof(deopt_slot) == 16 && sizeof(source_position) == 40,
               "a member that is new in one of these must be coded in this file");
@@ -152,6 +152,7 @@ static void code_position(codec *self, const source_position **link) {
         source_position *position = self->is_reading
                                         ? arena_new(&self->kernel->memory, source_position)
                                         : (source_position *)*link;
+        assert(position);
         vector_push(&self->scratch, &self->positions.all, position);
         STORE(*link, position);
         NAME(position->class_name);

@@ -15,44 +15,41 @@
 
 void stack_space_init(stack_space *self, device_host host) {
     *self = (stack_space){.host = host, .lock = PTHREAD_MUTEX_INITIALIZER};
-    TAILQ_INIT(&self->areas);
 }
 
 /* Unmapping would leave a hole in the heap for the worker's own memory to fall into. */
-static void discard(stack_space *self, stack_area *area) {
-    void *reserved = mmap(self->host.heap + area->offset, area->bytes, PROT_NONE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
-    must_exist(reserved == MAP_FAILED ? NULL : reserved);
-    TAILQ_REMOVE(&self->areas, area, link);
-    free(area);
+static void discard_idle(stack_space *self, uint64_t above_bytes) {
+    for (stack_area **link = &self->areas; *link;) {
+        stack_area *area = *link;
+        if (area->is_taken || area->bytes <= above_bytes) {
+            link = &area->next;
+            continue;
+        }
+        void *reserved = mmap(self->host.heap + area->offset, area->bytes, PROT_NONE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+        must_exist(reserved == MAP_FAILED ? NULL : reserved);
+        *link = area->next;
+        free(area);
+    }
 }
 
 static stack_area *find_idle(const stack_space *self, uint64_t bytes) {
-    stack_area *area = TAILQ_FIRST(&self->areas);
+    stack_area *area = self->areas;
     while (area && (area->is_taken || area->bytes != bytes)) {
-        area = TAILQ_NEXT(area, link);
+        area = area->next;
     }
     return area;
-}
-
-static void discard_idle(stack_space *self) {
-    for (stack_area *area = TAILQ_FIRST(&self->areas), *next = NULL; area; area = next) {
-        next = TAILQ_NEXT(area, link);
-        if (!area->is_taken) {
-            discard(self, area);
-        }
-    }
 }
 
 /* First fit. */
 static stack_area *map_new(stack_space *self, uint64_t bytes, rpc_error *error) {
     uint64_t offset = self->host.own_offset;
-    stack_area *next = TAILQ_FIRST(&self->areas);
-    for (; next && offset + bytes > next->offset; next = TAILQ_NEXT(next, link)) {
-        offset = next->offset + next->bytes;
+    stack_area **link = &self->areas;
+    for (; *link && offset + bytes > (*link)->offset; link = &(*link)->next) {
+        offset = (*link)->offset + (*link)->bytes;
     }
     bool fits = offset + bytes <= self->host.own_offset + self->host.own_bytes;
-    if (!fits && !TAILQ_EMPTY(&self->areas)) {
+    if (!fits && self->areas) {
         return NULL;
     }
     if (!fits || mprotect(self->host.heap + offset, bytes, PROT_READ | PROT_WRITE) < 0) {
@@ -61,12 +58,8 @@ static stack_area *map_new(stack_space *self, uint64_t bytes, rpc_error *error) 
         return NULL;
     }
     stack_area *area = allocate(1, sizeof *area);
-    *area = (stack_area){.offset = offset, .bytes = bytes};
-    if (next) {
-        TAILQ_INSERT_BEFORE(next, area, link);
-    } else {
-        TAILQ_INSERT_TAIL(&self->areas, area, link);
-    }
+    *area = (stack_area){.next = *link, .offset = offset, .bytes = bytes};
+    *link = area;
     return area;
 }
 
@@ -75,7 +68,7 @@ stack_area *stack_space_take(stack_space *self, uint64_t bytes, rpc_error *error
     pthread_mutex_lock(&self->lock);
     stack_area *area = find_idle(self, bytes);
     if (!area) {
-        discard_idle(self);
+        discard_idle(self, 0);
         area = map_new(self, bytes, error);
     }
     if (area) {
@@ -88,8 +81,6 @@ stack_area *stack_space_take(stack_space *self, uint64_t bytes, rpc_error *error
 void stack_space_give_back(stack_space *self, stack_area *area) {
     pthread_mutex_lock(&self->lock);
     area->is_taken = false;
-    if (area->bytes > MOST_IDLE_BYTES) {
-        discard(self, area);
-    }
+    discard_idle(self, MOST_IDLE_BYTES);
     pthread_mutex_unlock(&self->lock);
 }

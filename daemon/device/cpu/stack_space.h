@@ -7,10 +7,8 @@
 
 #include "daemon/device/device.h"
 
-#include <sys/queue.h>
-
 typedef struct stack_area {
-    TAILQ_ENTRY(stack_area) link;
+    struct stack_area *next;
     uint64_t offset; /* in the client's heap */
     uint64_t bytes;
     bool is_taken;
@@ -19,7 +17,7 @@ typedef struct stack_area {
 typedef struct stack_space {
     device_host host;
     pthread_mutex_t lock;
-    TAILQ_HEAD(, stack_area) areas; /* by offset */
+    stack_area *areas; /* by offset */
 } stack_space;
 
 void stack_space_init(stack_space *self, device_host host);

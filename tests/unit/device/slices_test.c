@@ -50,3 +50,22 @@ Test(slices, of_the_largest_ranges_fit_a_grid) {
     assert_tiled(1, INT32_MAX, UINT64_MAX);
     assert_tiled(65537, 65537, 10000000);
 }
+
+static void assert_stacks(uint32_t width, uint32_t height, uint32_t asked, uint32_t bytes,
+                          uint32_t count) {
+    slicer slices = slicer_make(width, height, UINT64_MAX);
+    stack_plan plan = slicer_plan_stacks(&slices, 1 << 30, &asked);
+    slice first = slicer_first(&slices);
+    cr_assert_eq(asked, bytes);
+    cr_assert_eq(plan.mask + 1, count);
+    cr_assert(first.width * first.height <= count && plan.pitch == width);
+    cr_assert(plan.units * HEAP_ALIGNMENT >= bytes && (plan.units & (plan.units - 1)));
+}
+
+Test(slices, have_a_stack_for_each_item_within_the_budget) {
+    assert_stacks(20, 1, 0, 256 << 10, 32);
+    assert_stacks(50, 40, 0, 64 << 10, 2048);
+    assert_stacks(1000, 1000, 0, 16 << 10, 65536);
+    assert_stacks(1000000, 1, 1 << 20, 1 << 20, 1024);
+    assert_stacks(1000, 1, 64 << 20, 64 << 20, 64);
+}
