@@ -22,7 +22,7 @@ typedef struct node {
     uint32_t unread; /* a reference too */
 } node;
 
-/* The hidden arguments, which end a kernel's. */
+/* The hidden arguments, which end a kernel's. An access to subject #1 is at its own index. */
 #define HIDDEN "ref, i32, i32, i32, i32\n"
 
 extern client_heap heap;
