@@ -66,6 +66,15 @@ class ReductionTest {
     }
 
     @Test
+    void aRangeOfSeveralSubtrees() {
+        int count = 66_000;
+        onEachDevice(gpu -> {
+            assertEquals((long) count * (count - 1) / 2, gpu.sumLong(count, i -> i));
+            assertWhollyOnDevice(count, gpu.lastReport());
+        });
+    }
+
+    @Test
     void extremesOfDoublesAreThoseOfMath() {
         onEachDevice(gpu -> {
             double[] values = new double[N];

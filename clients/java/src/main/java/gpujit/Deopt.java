@@ -29,7 +29,7 @@ public interface Deopt {
     /**
      * The state of one method. Its locals and its stack have an entry for each JVM word: an {@code Integer},
      * {@code Long}, {@code Float}, {@code Double} or reference, or null for a word that is never read again and for
-     * the second word of a {@code long} or {@code double}. An object that awaits its constructor has a stand-in.
+     * the second word of a {@code long} or {@code double}. An object that awaits its constructor is null too.
      */
     interface Frame {
         /** Returns the name of the method's class, as {@link Class#getName} gives it. */

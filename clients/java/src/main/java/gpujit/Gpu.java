@@ -157,7 +157,8 @@ public final class Gpu implements AutoCloseable {
      * {@link ArrayIndexOutOfBoundsException}.
      */
     public Report sumDoubleByKey(int count, IntTerm key, DoubleTerm term, double[] sums) {
-        return sumDoubleByKey(count, key, 1, KeyedSum.rowOfDoubles(Objects.requireNonNull(term, "term")), sums);
+        return keyedSum(count, key, 1)
+                .addTerms(Objects.requireNonNull(term, "term"), Objects.requireNonNull(sums, "sums"));
     }
 
     /**
@@ -169,29 +170,31 @@ public final class Gpu implements AutoCloseable {
      */
     public Report sumDoubleByKey(int count, IntTerm key, int width, DoubleRow row, double[] sums) {
         return keyedSum(count, key, width)
-                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+                .addRows(Objects.requireNonNull(row, "row"), Objects.requireNonNull(sums, "sums"));
     }
 
     /** Like {@link #sumDoubleByKey(int, IntTerm, DoubleTerm, double[])}. */
     public Report sumIntByKey(int count, IntTerm key, IntTerm term, int[] sums) {
-        return sumIntByKey(count, key, 1, KeyedSum.rowOfInts(Objects.requireNonNull(term, "term")), sums);
+        return keyedSum(count, key, 1)
+                .addTerms(Objects.requireNonNull(term, "term"), Objects.requireNonNull(sums, "sums"));
     }
 
     /** Like {@link #sumDoubleByKey(int, IntTerm, int, DoubleRow, double[])}. */
     public Report sumIntByKey(int count, IntTerm key, int width, IntRow row, int[] sums) {
         return keyedSum(count, key, width)
-                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+                .addRows(Objects.requireNonNull(row, "row"), Objects.requireNonNull(sums, "sums"));
     }
 
     /** Like {@link #sumDoubleByKey(int, IntTerm, DoubleTerm, double[])}. */
     public Report sumLongByKey(int count, IntTerm key, LongTerm term, long[] sums) {
-        return sumLongByKey(count, key, 1, KeyedSum.rowOfLongs(Objects.requireNonNull(term, "term")), sums);
+        return keyedSum(count, key, 1)
+                .addTerms(Objects.requireNonNull(term, "term"), Objects.requireNonNull(sums, "sums"));
     }
 
     /** Like {@link #sumDoubleByKey(int, IntTerm, int, DoubleRow, double[])}. */
     public Report sumLongByKey(int count, IntTerm key, int width, LongRow row, long[] sums) {
         return keyedSum(count, key, width)
-                .addTo(Objects.requireNonNull(sums, "sums"), Objects.requireNonNull(row, "row"));
+                .addRows(Objects.requireNonNull(row, "row"), Objects.requireNonNull(sums, "sums"));
     }
 
     /**

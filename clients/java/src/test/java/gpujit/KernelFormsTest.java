@@ -12,6 +12,7 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** The ways to write a kernel, the values that it can capture, and the classes that it can reach. */
@@ -110,6 +111,8 @@ class KernelFormsTest extends DeviceFixture {
             int[] out = new int[SMALL];
             assertEquals(SMALL - 1, gpu.forEach(SMALL, plugin.apply(out)).finishedOnDevice());
             assertArrayEquals(ints(SMALL, i -> i == 0 ? -1 : 100 / i), out);
+            assertEquals(IntStream.of(out).sum(), gpu.sumInt(SMALL, (IntTerm) plugin));
+            assertEquals(SMALL - 1, gpu.lastReport().finishedOnDevice(), gpu.lastReport()::toString);
             return new WeakReference<>(loader);
         }
     }

@@ -2,8 +2,19 @@ package gpujit;
 
 import java.util.function.Function;
 
-/** Makes a kernel whose item 0 is resumed. Tests load it in a loader of its own. */
-public final class Plugin implements Function<int[], Kernel> {
+/** Makes a kernel, and is a term, whose item 0 is resumed. Tests load it in a loader of its own. */
+public final class Plugin implements Function<int[], Kernel>, IntTerm {
+    private static final long serialVersionUID = 1;
+
+    @Override
+    public int at(int i) {
+        try {
+            return 100 / i;
+        } catch (ArithmeticException e) {
+            return -1;
+        }
+    }
+
     @Override
     public Kernel apply(int[] out) {
         return i -> {

@@ -66,6 +66,15 @@ class ReductionOrderTest {
         assertArrayEquals(Arrays.stream(totals).map(total -> 1e9 + total).toArray(), sums);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {65_537, 81_920, 200_003})
+    void whereOrderCannotMatterEveryTermStillCountsOnce(int count) {
+        assertEquals(LongStream.range(0, count).map(i -> MIX.apply(i, i)).sum(),
+                jvm.sumLong(count, i -> MIX.apply(i, i)));
+        assertEquals(1, jvm.minInt(count, i -> count - i));
+        assertEquals(-1.0, jvm.maxDouble(count, i -> i - count));
+    }
+
     @Test
     void aSumIsTheReductionByPlus() {
         double sum = jvm.sumDouble(100_000, ReductionOrderTest::rough);

@@ -65,7 +65,7 @@ class ShadedJarIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"lambda", "helper", "resumed"})
+    @ValueSource(strings = {"lambda", "helper", "resumed", "term"})
     void aHotExceptionKeepsItsMessageAndTrace(String kernel) throws Exception {
         assertEquals("Index 10 out of bounds for length 10 in HotThrows.java, visits 1\n",
                 run(THIS_JDK, Map.of(), HotThrows.class, kernel));

@@ -80,7 +80,7 @@ final class Call {
     private void compileAndRun() throws Declined {
         for (int attempt = 0; attempt < MOST_COMPILATIONS; attempt++) {
             Session session = client.session();
-            Invocation invocation = noted(session.kernels().select(kernel));
+            Invocation invocation = noted(session.kernels().select(kernel, job.wrapped()));
             Reach reach = reachOf(invocation);
             Set<Class<?>> met = new HashSet<>();
             while (!reach.isComplete()) {

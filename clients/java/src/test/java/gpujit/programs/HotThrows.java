@@ -17,7 +17,7 @@ public final class HotThrows {
         int[] visits = new int[50_000];
         Kernel kernel = switch (arguments[0]) {
             case "lambda" -> i -> table[i]++;
-            case "helper" -> i -> increment(table, i);
+            case "helper", "term" -> i -> increment(table, i);
             case "resumed" -> i -> {
                 visits[i]++;
                 increment(table, i);
@@ -30,7 +30,14 @@ public final class HotThrows {
                 .findStatic(HotThrows.class, "increment", MethodType.methodType(void.class, int[].class, int.class));
         heat(() -> helper.invoke(table, table.length));
         try (Gpu gpu = Gpu.connect()) {
-            gpu.forEach(visits.length, kernel);
+            if (arguments[0].equals("term")) {
+                gpu.sumInt(visits.length, i -> {
+                    kernel.run(i);
+                    return 0;
+                });
+            } else {
+                gpu.forEach(visits.length, kernel);
+            }
         } catch (ArrayIndexOutOfBoundsException e) {
             System.out.println(e.getMessage() + " in " + e.getStackTrace()[0].getFileName() + ", visits " + table[0]);
         }

@@ -44,7 +44,7 @@ public final class Finisher {
         this.run = run;
         this.finder = finder;
         this.resumer = resumer;
-        this.failureLikely = kernel != null && HotExceptions.areLikely(kernel.method());
+        this.failureLikely = kernel != null && HotExceptions.areLikely(job, kernel.method());
     }
 
     /** Finishes the items that deoptimized, and returns what the lowest few threw. */
@@ -60,7 +60,9 @@ public final class Finisher {
 
     /** Runs every item, and returns what the lowest few threw. Takes null for a kernel whose method is unknown. */
     public static List<Throwable> runAll(Job job, BoundKernel kernel) {
-        ClassLoader loader = (kernel == null ? job.kernel().getClass() : kernel.method().owner()).getClassLoader();
+        Class<?> owner = kernel == null ? job.kernel().getClass() : kernel.method().owner();
+        ClassLoader loader = owner.getClassLoader();
+        ClassLoader usersLoader = job.wrapped().isEmpty() ? loader : job.wrapped().get(0).getClassLoader();
         Site entry = kernel == null ? null : Site.ofFallback(Position.entryOf(kernel.method()));
         DeoptRecord record = new DeoptRecord(entry, new long[0], null);
         List<Batch> batches = new ArrayList<>();
@@ -69,7 +71,7 @@ public final class Finisher {
             long first = next;
             batches.add(visitor -> visitor.visit(first, Math.min(size, job.workItems() - first), record));
         }
-        return new Finisher(job, kernel, null, name -> ClassFiles.load(name, loader), new Resumer(loader))
+        return new Finisher(job, kernel, null, name -> ClassFiles.load(name, usersLoader), new Resumer(loader))
                 .finish(batches);
     }
 
@@ -107,7 +109,7 @@ public final class Finisher {
         share(batches, this::finishItems);
         List<Failures.Failure> lowest = failures.inOrder();
         if (kernel != null) {
-            HotExceptions.noteOutcome(kernel.method(), lowest.stream().map(Failures.Failure::thrown));
+            HotExceptions.noteOutcome(job, kernel.method(), lowest.stream().map(Failures.Failure::thrown));
         }
         return lowest.stream().map(this::asSeen).toList();
     }

@@ -1,5 +1,6 @@
 package gpujit.internal.finish;
 
+import gpujit.internal.kernel.Job;
 import gpujit.internal.kernel.KernelMethod;
 import java.util.Collections;
 import java.util.List;
@@ -24,22 +25,22 @@ final class HotExceptions {
             ArrayIndexOutOfBoundsException.class, ArrayIndexOutOfBoundsException::new,
             ArrayStoreException.class, ArrayStoreException::new,
             ClassCastException.class, ClassCastException::new);
-    private static final Set<KernelMethod> FAILED_LAST_TIME =
+    private static final Set<Object> FAILED_LAST_TIME =
             Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
     private HotExceptions() {
     }
 
     /** Returns whether a kernel's latest items on the JVM included one that failed a check and did not catch it. */
-    static boolean areLikely(KernelMethod method) {
-        return FAILED_LAST_TIME.contains(method);
+    static boolean areLikely(Job job, KernelMethod method) {
+        return FAILED_LAST_TIME.contains(subject(job, method));
     }
 
-    static void noteOutcome(KernelMethod method, Stream<Throwable> escaped) {
+    static void noteOutcome(Job job, KernelMethod method, Stream<Throwable> escaped) {
         if (escaped.anyMatch(thrown -> IMPLICIT.containsKey(thrown.getClass()))) {
-            FAILED_LAST_TIME.add(method);
+            FAILED_LAST_TIME.add(subject(job, method));
         } else {
-            FAILED_LAST_TIME.remove(method);
+            FAILED_LAST_TIME.remove(subject(job, method));
         }
     }
 
@@ -54,5 +55,10 @@ final class HotExceptions {
         clothed.setStackTrace(
                 Stream.concat(kernel, Stream.of(clothed.getStackTrace())).toArray(StackTraceElement[]::new));
         return clothed;
+    }
+
+    /** One wrapper serves many functions, whose failures say nothing of each other. */
+    private static Object subject(Job job, KernelMethod method) {
+        return job.wrapped().isEmpty() ? method : job.wrapped().get(0);
     }
 }

@@ -2,9 +2,19 @@ package gpujit.internal.kernel;
 
 import gpujit.Kernel;
 import gpujit.Kernel2D;
+import java.util.List;
 
-/** What a user has asked for: a {@link Kernel} over a row, or in two dimensions a {@link Kernel2D} over a rectangle. */
-public record Job(Object kernel, int dimensions, int width, int height) {
+/**
+ * What a user has asked for: a {@link Kernel} over a row, or in two dimensions a {@link Kernel2D} over a rectangle.
+ *
+ * @param wrapped if the kernel is one of gpujit's own, the classes of the user's functions that it calls
+ */
+public record Job(Object kernel, int dimensions, int width, int height, List<Class<?>> wrapped) {
+    /** Takes a kernel that is the user's own. */
+    public Job(Object kernel, int dimensions, int width, int height) {
+        this(kernel, dimensions, width, height, List.of());
+    }
+
     /** Returns the size of the range. */
     public long workItems() {
         return (long) width * height;

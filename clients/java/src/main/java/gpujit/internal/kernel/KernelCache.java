@@ -25,7 +25,8 @@ public final class KernelCache {
     private final Map<Class<?>, byte[]> digests = Collections.synchronizedMap(new WeakHashMap<>());
     private final ClassValue<Map<Signature, Family>> families = new Families();
 
-    private record Signature(KernelMethod method, List<Fact> captured) {
+    /** One wrapper serves many of the user's functions, and each deserves a family of its own. */
+    private record Signature(KernelMethod method, List<Fact> captured, List<Class<?>> wrapped) {
     }
 
     /** Starts empty. */
@@ -34,9 +35,9 @@ public final class KernelCache {
     }
 
     /** Returns code for the arguments that a kernel has now. Its graph may yet turn out to need {@link #widen}. */
-    public Invocation select(BoundKernel kernel) throws Declined {
+    public Invocation select(BoundKernel kernel, List<Class<?>> wrapped) throws Declined {
         ArgumentValues values = new ArgumentValues(kernel);
-        Family family = familyOf(new Signature(kernel.method(), values.facts()));
+        Family family = familyOf(new Signature(kernel.method(), values.facts(), wrapped));
         Variant variant = family.find(values);
         if (variant == null) {
             variant = new Compilation(worker, digests, kernel.method(), values, family.maySpecialise())
@@ -82,9 +83,11 @@ public final class KernelCache {
     private Family familyOf(Signature signature) {
         Class<?> anchor = signature.method().owner();
         for (Fact fact : signature.captured()) {
-            if (fact.type() != null && !isSameOrAncestor(fact.type().getClassLoader(), anchor.getClassLoader())) {
-                anchor = fact.type();
-            }
+            anchor = fact.type() == null ? anchor : further(anchor, fact.type());
+        }
+        for (Class<?> function : signature.wrapped()) {
+            // Even in gpujit's own loader, this spreads a wrapper's families over many anchors.
+            anchor = further(function, anchor);
         }
         Map<Signature, Family> known = families.get(anchor);
         Family family = known.get(signature);
@@ -92,6 +95,10 @@ public final class KernelCache {
             known.remove(known.keySet().iterator().next());
         }
         return family != null ? family : known.computeIfAbsent(signature, absent -> new Family());
+    }
+
+    private static Class<?> further(Class<?> preferred, Class<?> other) {
+        return isSameOrAncestor(other.getClassLoader(), preferred.getClassLoader()) ? preferred : other;
     }
 
     private static boolean isSameOrAncestor(ClassLoader candidate, ClassLoader loader) {

@@ -10,6 +10,7 @@ import gpujit.internal.support.Wrappers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Several kernels of gpujit's own that the user sees as one call, with one report and one exception.
@@ -78,11 +79,16 @@ public final class Passes implements AutoCloseable {
         } while (first < count);
     }
 
-    /** Runs a kernel whose item 0 is the user's item {@code first}. Batches must come in rising order. */
-    public void runItems(int first, int size, Kernel kernel) {
+    /**
+     * Runs a kernel whose item 0 is the user's item {@code first}. Batches must come in rising order.
+     *
+     * @param others the classes of any further functions of the user's that the kernel calls
+     */
+    public void runItems(int first, int size, Kernel kernel, Class<?>... others) {
+        List<Class<?>> wrapped = Stream.concat(Stream.of(function.function().getClass()), Stream.of(others)).toList();
         CallReport part = client.newReport(size);
         try {
-            List<Throwable> escaped = client.attempt(new Job(kernel, 1, size, 1), part);
+            List<Throwable> escaped = client.attempt(new Job(kernel, 1, size, 1, wrapped), part);
             escaped.stream().limit(Escapes.KEPT - fromItems.size()).forEach(fromItems::add);
         } finally {
             report.addItems(part, deopt -> new UserDeopt(deopt, first, function));
@@ -91,18 +97,18 @@ public final class Passes implements AutoCloseable {
     }
 
     /** Runs a kernel that combines values, unless something has thrown, which would leave some of them unknown. */
-    public void combine(int size, Kernel kernel) {
+    public void combine(int size, Kernel kernel, Class<?> operator) {
         if (fromItems.isEmpty()) {
-            combineRegardless(size, kernel);
+            combineRegardless(size, kernel, operator);
         }
     }
 
     /** As {@link #combine}, for a kernel that knows which work items threw. */
-    public void combineRegardless(int size, Kernel kernel) {
+    public void combineRegardless(int size, Kernel kernel, Class<?>... wrapped) {
         if (fromCombining.isEmpty() && size > 0) {
             CallReport part = client.newReport(size);
             try {
-                fromCombining = client.attempt(new Job(kernel, 1, size, 1), part);
+                fromCombining = client.attempt(new Job(kernel, 1, size, 1, List.of(wrapped)), part);
             } finally {
                 report.addCombining(part);
             }

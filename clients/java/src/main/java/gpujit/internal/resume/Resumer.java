@@ -76,21 +76,6 @@ public final class Resumer {
         }
     }
 
-    /** Prepares and finishes a work item that has no pending result. */
-    public void resumeToward(List<Frame> outermostFirst, List<Step> trace) throws Throwable {
-        prepare(outermostFirst, null, trace).finish();
-    }
-
-    /** As {@link #resumeToward}, with no trace. */
-    public void resume(List<Frame> outermostFirst) throws Throwable {
-        resumeToward(outermostFirst, List.of());
-    }
-
-    /** As {@link #resume}, by {@link Resumption#finishUnseen}. */
-    public void resumeUnseen(List<Frame> outermostFirst) throws Throwable {
-        prepare(outermostFirst, null, List.of()).finishUnseen();
-    }
-
     /** Leaves out those in the JDK and in the device's own library, which are closed to the interpreter. */
     private Set<AbstractInsnNode> calls(List<Step> trace) {
         Set<AbstractInsnNode> calls = new HashSet<>();

@@ -87,8 +87,7 @@ final class StackTraces {
     private static int indexOfResumer(List<StackTraceElement> trace) {
         int found = -1;
         for (int i = 0; i < trace.size(); i++) {
-            String className = trace.get(i).getClassName();
-            if (className.equals(Resumption.class.getName()) || className.equals(Resumer.class.getName())) {
+            if (trace.get(i).getClassName().equals(Resumption.class.getName())) {
                 found = i;
             } else if (found >= 0) {
                 break;

@@ -32,8 +32,8 @@ public final class KeyedSum {
     /** The key that is left for an item that threw. */
     private static final int NO_KEY = -1;
 
-    /** Added to any {@code double}, this leaves it as it was. Positive zero would not. */
-    private static final long NEGATIVE_ZERO = Double.doubleToRawLongBits(-0.0);
+    /** The bits of -0.0, which leaves any {@code double} that it is added to as it was. Positive zero would not. */
+    private static final long NEGATIVE_ZERO = Long.MIN_VALUE;
 
     private final Client client;
     private final int count;
@@ -52,52 +52,63 @@ public final class KeyedSum {
         this.width = width;
     }
 
-    /** Returns a row of one column. */
-    public static IntRow rowOfInts(IntTerm term) {
-        return (i, column) -> term.at(i);
+    /** Adds up one {@code int} term for each item. */
+    public Report addTerms(IntTerm term, int[] sums) {
+        return run(sums.length, (i, column) -> term.at(i), term.getClass(), additionTo(sums));
     }
 
-    /** Returns a row of one column. */
-    public static LongRow rowOfLongs(LongTerm term) {
-        return (i, column) -> term.at(i);
+    /** Adds up a row of {@code int} terms for each item. */
+    public Report addRows(IntRow row, int[] sums) {
+        return run(sums.length, (i, column) -> row.at(i, column), row.getClass(), additionTo(sums));
     }
 
-    /** Returns a row of one column. */
-    public static DoubleRow rowOfDoubles(DoubleTerm term) {
-        return (i, column) -> term.at(i);
+    /** Adds up one {@code long} term for each item. */
+    public Report addTerms(LongTerm term, long[] sums) {
+        return run(sums.length, (i, column) -> term.at(i), term.getClass(), additionTo(sums));
     }
 
-    /** Adds up {@code int} terms. */
-    public Report addTo(int[] sums, IntRow row) {
-        return run(sums.length, (i, column) -> row.at(i, column), new Addition(Operators.LONG_SUM, 0,
-                totals -> cell -> {
-                    if (totals[cell] != 0) {
-                        sums[cell] += (int) totals[cell];
-                    }
-                }));
+    /** Adds up a row of {@code long} terms for each item. */
+    public Report addRows(LongRow row, long[] sums) {
+        return run(sums.length, row, row.getClass(), additionTo(sums));
     }
 
-    /** Adds up {@code long} terms. */
-    public Report addTo(long[] sums, LongRow row) {
-        return run(sums.length, row, new Addition(Operators.LONG_SUM, 0, totals -> cell -> {
+    /** Adds up one {@code double} term for each item. */
+    public Report addTerms(DoubleTerm term, double[] sums) {
+        return run(sums.length, (i, column) -> Double.doubleToRawLongBits(term.at(i)), term.getClass(),
+                additionTo(sums));
+    }
+
+    /** Adds up a row of {@code double} terms for each item. */
+    public Report addRows(DoubleRow row, double[] sums) {
+        return run(sums.length, (i, column) -> Double.doubleToRawLongBits(row.at(i, column)), row.getClass(),
+                additionTo(sums));
+    }
+
+    private static Addition additionTo(int[] sums) {
+        return new Addition(Operators.LONG_SUM, 0, totals -> cell -> {
+            if (totals[cell] != 0) {
+                sums[cell] += (int) totals[cell];
+            }
+        });
+    }
+
+    private static Addition additionTo(long[] sums) {
+        return new Addition(Operators.LONG_SUM, 0, totals -> cell -> {
             if (totals[cell] != 0) {
                 sums[cell] += totals[cell];
             }
-        }));
+        });
     }
 
-    /** Adds up {@code double} terms. */
-    public Report addTo(double[] sums, DoubleRow row) {
-        long zero = NEGATIVE_ZERO;
-        return run(sums.length, (i, column) -> Double.doubleToRawLongBits(row.at(i, column)),
-                new Addition(Reduction.onBits(Operators.DOUBLE_SUM), zero, totals -> cell -> {
-                    if (totals[cell] != zero) {
-                        sums[cell] += Double.longBitsToDouble(totals[cell]);
-                    }
-                }));
+    private static Addition additionTo(double[] sums) {
+        return new Addition(Reduction.onBits(Operators.DOUBLE_SUM), NEGATIVE_ZERO, totals -> cell -> {
+            if (totals[cell] != NEGATIVE_ZERO) {
+                sums[cell] += Double.longBitsToDouble(totals[cell]);
+            }
+        });
     }
 
-    private Report run(int cells, LongRow row, Addition addition) {
+    private Report run(int cells, LongRow row, Class<?> source, Addition addition) {
         if (cells % width != 0) {
             throw new IllegalArgumentException(
                     "the length of sums must be a multiple of the width " + width + ", but is " + cells);
@@ -111,7 +122,7 @@ public final class KeyedSum {
                 passes.inBatches(rows, width + 1L, run, (first, size) -> {
                     int runs = Passes.divideUp(size, run);
                     bins.reserve((long) runs * cells);
-                    passes.runItems(first, size, store(rows.array(), first, size, keyRange, row));
+                    passes.runItems(first, size, store(rows.array(), first, size, keyRange, row), source);
                     passes.combineRegardless(runs * cells, clear(bins.array(), addition.zero()));
                     passes.combineRegardless(runs * width, addRuns(rows.array(), size, run, bins.array(), cells,
                             addition.operator()));

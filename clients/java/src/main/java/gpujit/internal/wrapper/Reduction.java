@@ -25,12 +25,19 @@ public final class Reduction {
     /** A batch leaves one value for this many terms, so that even the longest range leaves few. */
     private static final int SUBTREE = RUN * RUN;
 
+    /** As many as the widest device runs at once. */
+    private static final int LANES = 64;
+
     private final Passes passes;
     private final int count;
     private final LongTerm term;
-    private final LongOperator operator;
+    private final Operator operator;
 
-    private Reduction(Passes passes, int count, LongTerm term, LongOperator operator) {
+    /** An operator and its identity, on bits, and the function that the caller gave for it. */
+    private record Operator(LongOperator onBits, long identity, Object source) {
+    }
+
+    private Reduction(Passes passes, int count, LongTerm term, Operator operator) {
         this.passes = passes;
         this.count = count;
         this.term = term;
@@ -39,21 +46,22 @@ public final class Reduction {
 
     /** Reduces {@code int} terms. */
     public static int ofInts(Client client, int count, int identity, IntTerm term, IntOperator operator) {
-        return (int) run(client, count, identity, new UserFunction(term, IntTerm.class, i -> i), i -> term.at(i),
-                (left, right) -> operator.apply((int) left, (int) right));
+        return (int) run(client, count, new UserFunction(term, IntTerm.class, i -> i), i -> term.at(i),
+                new Operator((left, right) -> operator.apply((int) left, (int) right), identity, operator));
     }
 
     /** Reduces {@code long} terms. */
     public static long ofLongs(Client client, int count, long identity, LongTerm term, LongOperator operator) {
-        return run(client, count, identity, new UserFunction(term, LongTerm.class, i -> i), term, operator);
+        return run(client, count, new UserFunction(term, LongTerm.class, i -> i), term,
+                new Operator(operator, identity, operator));
     }
 
     /** Reduces {@code double} terms. */
     public static double ofDoubles(Client client, int count, double identity, DoubleTerm term,
             DoubleOperator operator) {
-        return Double.longBitsToDouble(run(client, count, Double.doubleToRawLongBits(identity),
-                new UserFunction(term, DoubleTerm.class, i -> i), i -> Double.doubleToRawLongBits(term.at(i)),
-                onBits(operator)));
+        return Double.longBitsToDouble(run(client, count, new UserFunction(term, DoubleTerm.class, i -> i),
+                i -> Double.doubleToRawLongBits(term.at(i)),
+                new Operator(onBits(operator), Double.doubleToRawLongBits(identity), operator)));
     }
 
     static LongOperator onBits(DoubleOperator operator) {
@@ -61,25 +69,24 @@ public final class Reduction {
                 operator.apply(Double.longBitsToDouble(left), Double.longBitsToDouble(right)));
     }
 
-    private static long run(Client client, int count, long identity, UserFunction function, LongTerm term,
-            LongOperator operator) {
+    private static long run(Client client, int count, UserFunction function, LongTerm term, Operator operator) {
         try (Passes passes = new Passes(client, count, function)) {
-            long result = new Reduction(passes, count, term, operator).reduce(identity);
+            long result = new Reduction(passes, count, term, operator).reduce();
             passes.finish();
             return result;
         }
     }
 
-    private long reduce(long identity) {
+    private long reduce() {
         if (count == 0) {
             store(new long[0], 0, 0);
-            return identity;
+            return operator.identity();
         }
         long[] values = reduceBatches();
         while (values.length > RUN) {
-            values = fold(values, values.length, false, 0);
+            values = fold(values, values.length, false);
         }
-        return fold(values, values.length, true, identity)[0];
+        return fold(values, values.length, true)[0];
     }
 
     /** Returns the terms if they are one run, and else the level of the tree that is one or two above them. */
@@ -91,10 +98,8 @@ public final class Reduction {
         long[] values = new long[Passes.divideUp(count, termsPerValue)];
         try (Scratch terms = passes.scratch()) {
             passes.inBatches(terms, 1, SUBTREE, (first, size) -> {
-                long[] folded = fold(store(terms.array(), first, size), size, false, 0);
-                if (termsPerValue == SUBTREE) {
-                    folded = fold(folded, folded.length, false, 0);
-                }
+                long[] stored = store(terms.array(), first, size);
+                long[] folded = termsPerValue == RUN ? fold(stored, size, false) : foldTwice(stored, size);
                 System.arraycopy(folded, 0, values, first / termsPerValue, folded.length);
             });
         }
@@ -107,8 +112,9 @@ public final class Reduction {
         return terms;
     }
 
-    private long[] fold(long[] values, int size, boolean isRoot, long identity) {
-        LongOperator combiner = operator;
+    private long[] fold(long[] values, int size, boolean isRoot) {
+        LongOperator combiner = operator.onBits();
+        long identity = operator.identity();
         long[] folded = new long[Passes.divideUp(size, RUN)];
         passes.combine(folded.length, run -> {
             int start = run * RUN;
@@ -118,7 +124,30 @@ public final class Reduction {
                 value = combiner.apply(value, values[start + next]);
             }
             folded[run] = value;
-        });
+        }, operator.source().getClass());
+        return folded;
+    }
+
+    private long[] foldTwice(long[] values, int size) {
+        long[] folded = Operators.isOrderFree(operator.source()) ? foldAcross(values, size) : fold(values, size, false);
+        return fold(folded, folded.length, false);
+    }
+
+    /** Where order cannot matter, neighbouring lanes take neighbouring values, so that they need no gathers. */
+    private long[] foldAcross(long[] values, int size) {
+        LongOperator combiner = operator.onBits();
+        long identity = operator.identity();
+        long[] folded = new long[Passes.divideUp(size, LANES * RUN) * LANES];
+        passes.combine(folded.length, item -> {
+            int start = item / LANES * (LANES * RUN) + item % LANES;
+            long value = identity;
+            for (int row = 0; row < RUN; row++) {
+                if (start + row * LANES < size) {
+                    value = combiner.apply(value, values[start + row * LANES]);
+                }
+            }
+            folded[item] = value;
+        }, operator.source().getClass());
         return folded;
     }
 }

@@ -149,7 +149,7 @@ class AssembledCodeTest {
     }
 
     private static List<String> interpreted(Class<?> type) {
-        return Transcript.of(log -> new Resumer(type.getClassLoader()).resume(
+        return Transcript.of(log -> Frames.resume(new Resumer(type.getClassLoader()),
                 List.of(new Frame(type.getName(), "run", DESCRIPTOR, 0, new Object[] {log}, new Object[0]))));
     }
 

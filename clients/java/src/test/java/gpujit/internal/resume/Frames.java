@@ -18,6 +18,15 @@ record Frames(Class<?> type, String name, String descriptor) {
         return values;
     }
 
+    /** Prepares an item that has no pending result, and follows no call. */
+    static Resumption prepare(Resumer resumer, List<Frame> outermostFirst) {
+        return resumer.prepare(outermostFirst, null, List.of());
+    }
+
+    static void resume(Resumer resumer, List<Frame> outermostFirst) throws Throwable {
+        prepare(resumer, outermostFirst).finish();
+    }
+
     /** Returns the index of the instruction that has this many of its opcode before it. */
     int index(int opcode, int earlier) {
         MethodCode method = ClassCode.of(type).method(name, descriptor);

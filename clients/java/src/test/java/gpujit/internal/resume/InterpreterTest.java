@@ -75,7 +75,7 @@ class InterpreterTest {
         if (receiver != null) {
             locals.add(0, receiver);
         }
-        resumer.resume(List.of(new Frame(Type.getInternalName(sample.getDeclaringClass()), sample.getName(),
+        Frames.resume(resumer, List.of(new Frame(Type.getInternalName(sample.getDeclaringClass()), sample.getName(),
                 Type.getMethodDescriptor(sample), 0, locals.toArray(), new Object[0])));
     }
 

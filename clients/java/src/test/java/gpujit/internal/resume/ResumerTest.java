@@ -47,8 +47,12 @@ class ResumerTest {
                 frame("inner", "([II)B", ELEMENT_LOAD, words(null, null), 1000, VALUES, index));
     }
 
+    private void resume(List<Frame> frames) throws Throwable {
+        Frames.prepare(resumer, frames).finish();
+    }
+
     private void countFailure(int[] failures) throws Throwable {
-        resumer.resume(List.of(frame("countFailure", "([II)V", 0, words(failures, -1))));
+        resume(List.of(frame("countFailure", "([II)V", 0, words(failures, -1))));
     }
 
     @ParameterizedTest
@@ -56,13 +60,13 @@ class ResumerTest {
     void resultsAndExceptionsPassThroughOuterFrames(int index) {
         assertEquals(
                 Transcript.of(log -> NestedSamples.outer(log, VALUES, index)),
-                Transcript.of(log -> resumer.resume(atElementLoad(log, index))));
+                Transcript.of(log -> resume(atElementLoad(log, index))));
     }
 
     @Test
     void anEscapedExceptionNamesTheCallersAndNotTheInterpreter() {
         Throwable escaped = assertThrows(
-                ArrayIndexOutOfBoundsException.class, () -> resumer.resume(atElementLoad(new ArrayList<>(), 2)));
+                ArrayIndexOutOfBoundsException.class, () -> resume(atElementLoad(new ArrayList<>(), 2)));
         List<String> classes = Arrays.stream(escaped.getStackTrace()).map(StackTraceElement::getClassName).toList();
         assertEquals(Collections.nCopies(3, NestedSamples.class.getName()), classes.subList(0, 3));
         assertEquals(ResumerTest.class.getName(), classes.get(3));
@@ -71,7 +75,8 @@ class ResumerTest {
     @Test
     void theCallersCanBeLeftOut() {
         Throwable escaped = assertThrows(
-                ArrayIndexOutOfBoundsException.class, () -> resumer.resumeUnseen(atElementLoad(new ArrayList<>(), 2)));
+                ArrayIndexOutOfBoundsException.class,
+                Frames.prepare(resumer, atElementLoad(new ArrayList<>(), 2))::finishUnseen);
         assertEquals(List.of("inner", "middle", "outer"),
                 Arrays.stream(escaped.getStackTrace()).map(StackTraceElement::getMethodName).toList());
     }
@@ -79,7 +84,7 @@ class ResumerTest {
     @Test
     void anExceptionThatOutlastsAnotherNamesTheCallersToo() {
         Frame start = frame("failTwice", "([I)V", 0, words(new int[0]));
-        Throwable escaped = assertThrows(ArrayIndexOutOfBoundsException.class, () -> resumer.resume(List.of(start)));
+        Throwable escaped = assertThrows(ArrayIndexOutOfBoundsException.class, () -> resume(List.of(start)));
         assertEquals(ResumerTest.class.getName(), escaped.getStackTrace()[1].getClassName());
     }
 
@@ -88,7 +93,7 @@ class ResumerTest {
         RuntimeException older = new IllegalStateException();
         StackTraceElement[] trace = older.getStackTrace();
         Frame start = frame("rethrow", "(Ljava/lang/RuntimeException;)V", 0, words(older));
-        assertSame(older, assertThrows(IllegalStateException.class, () -> resumer.resume(List.of(start))));
+        assertSame(older, assertThrows(IllegalStateException.class, () -> resume(List.of(start))));
         assertArrayEquals(trace, older.getStackTrace());
     }
 
@@ -130,7 +135,7 @@ class ResumerTest {
     }
 
     private void assertRefused(String cause, Frame... frames) {
-        String message = assertThrows(IllegalArgumentException.class, () -> resumer.resume(List.of(frames)))
+        String message = assertThrows(IllegalArgumentException.class, () -> resume(List.of(frames)))
                 .getMessage();
         assertTrue(message.contains(cause), message);
     }
