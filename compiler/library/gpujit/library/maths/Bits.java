@@ -15,6 +15,9 @@ final class Bits {
     /** The same, but that the low bits are the exponent field of two to that power. */
     static final double BIASED_ROUNDER = ROUNDER + 1023;
 
+    /** The least {@link #rank} of anything but a positive normal number. */
+    static final long UNUSUAL = Long.MIN_VALUE + (2046L << 52);
+
     private Bits() {
     }
 
@@ -47,8 +50,8 @@ final class Bits {
         return flipSign(value, doubleToRawLongBits(other));
     }
 
-    /** One comparison, since the addition wraps everything else around to above the range. */
-    static boolean isPositiveNormal(double x) {
-        return doubleToRawLongBits(x) + (Long.MIN_VALUE - (1L << 52)) < Long.MIN_VALUE + (2046L << 52);
+    /** An order in which the positive normal numbers come first, so that one comparison finds all the others. */
+    static long rank(double x) {
+        return doubleToRawLongBits(x) + (Long.MIN_VALUE - (1L << 52));
     }
 }

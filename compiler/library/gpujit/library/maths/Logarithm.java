@@ -36,7 +36,7 @@ public final class Logarithm {
         double lost = k == 0 ? 0 : Pairs.sumError(1, x, sum) / sum;
         double result = combine(k, f, fma(k, SHORT_LN_2_TAIL, lost), false);
         double signed = x == 0 ? x : result;
-        return Bits.isPositiveNormal(sum) ? signed : limit(sum);
+        return Bits.rank(sum) < Bits.UNUSUAL ? signed : limit(sum);
     }
 
     /** k, for a positive normal x. The addition carries into the exponent from sqrt 2 upwards. */
@@ -64,12 +64,12 @@ public final class Logarithm {
         double k = power(x);
         double f = fraction(x);
         double addend = k * SHORT_LN_2_TAIL;
-        if (!Bits.isPositiveNormal(x)) {
+        if (Bits.rank(x) >= Bits.UNUSUAL) {
             // All the other terms are finite whatever x is, so the addend alone decides a special case.
             double normal = x * 0x1p54;
             k = power(normal) - 54;
             f = fraction(normal);
-            addend = Bits.isPositiveNormal(normal) ? k * SHORT_LN_2_TAIL : limit(x);
+            addend = Bits.rank(normal) < Bits.UNUSUAL ? k * SHORT_LN_2_TAIL : limit(x);
         }
         return combine(k, f, addend, decimal);
     }

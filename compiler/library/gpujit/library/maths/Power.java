@@ -62,7 +62,7 @@ public final class Power {
         double head = 1 + excess;
         double significand = head + (Pairs.orderedSumError(1, excess, head) + Exponential.excessTail(r));
         double result = significand * Bits.twoTo(k);
-        if (!(abs(z) < Exponential.ORDINARY & Bits.isPositiveNormal(x))) {
+        if (!(abs(z) < Exponential.ORDINARY & Bits.rank(x) < Bits.UNUSUAL)) {
             boolean hasLogarithm = x != 0 & abs(x) < Bits.INFINITY;
             double exponent = hasLogarithm ? z : y * Logarithm.limit(abs(x));
             result = withSign(x, y, Exponential.scaleAny(exponent, significand, k));
