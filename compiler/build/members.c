@@ -105,9 +105,9 @@ static bool serves_subclasses(const java_class *owner) {
  * the same result as whatever the JVM puts in its place. */
 static bool is_exact_jdk_function(const class_constant *member) {
     static const char *const classes[] = {
-        "java/lang/Math",  "java/lang/Integer", "java/lang/Long",
-        "java/lang/Float", "java/lang/Double",  "java/lang/Short",
-        "java/lang/Byte",  "java/lang/Boolean", "java/lang/Character"};
+        "java/lang/Math",    "java/lang/StrictMath", "java/lang/Integer", "java/lang/Long",
+        "java/lang/Float",   "java/lang/Double",     "java/lang/Short",   "java/lang/Byte",
+        "java/lang/Boolean", "java/lang/Character"};
     for (size_t i = 0; i < COUNT_OF(classes); i++) {
         if (strcmp(member->class_name, classes[i]) == 0) {
             return !strpbrk(member->descriptor, "L[");

@@ -6,6 +6,7 @@ import static conformance.harness.Conformance.check;
 import static conformance.harness.Conformance.onEachDevice;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import conformance.harness.Deopts;
 import conformance.maths.Inexact;
 import conformance.maths.Point;
 import gpujit.Kernel;
@@ -60,6 +61,18 @@ class MathTest {
                 floats[i] = StrictMath.scalb(floats[i], power / 8);
                 doubles[N + i] = StrictMath.ulp(doubles[N + i]);
                 floats[N + i] = Math.ulp(floats[N + i]);
+            };
+        });
+    }
+
+    @Test
+    void inexactStrictFunctionsAreLeftToTheJvm() {
+        check(Deopts.where("call", i -> i % 100 < 2), in -> {
+            double[] x = in.doubles(N);
+            return i -> x[i] = switch (i % 100) {
+                case 0 -> StrictMath.sin(x[i]);
+                case 1 -> StrictMath.exp(x[i]);
+                default -> StrictMath.nextUp(x[i]) + StrictMath.floorMod(-i, 7);
             };
         });
     }
