@@ -85,7 +85,7 @@ final class Arguments implements AutoCloseable {
         return params(outsideArguments);
     }
 
-    /** Takes a run's result, and returns what its references now mean. */
+    /** Does the part of the write-back that can fail, which changes no object. Returns what references now mean. */
     RunContext receive(Job job, Reply result) {
         if (!result.get("image").isNil()) {
             image.receiveInline(result.get("image").asBuffer());
@@ -94,14 +94,10 @@ final class Arguments implements AutoCloseable {
             invocation.appetite().noteHeapFull(graph.roomBytes(), graph.demandedBytes());
         }
         referents = new Referents(reach.outside(), references, graph);
-        return new RunContext(job, invocation.kernel(), words, layout, referents);
-    }
-
-    /** Does the part of the write-back that can fail, which leaves the JVM's objects alone. */
-    void rebuildStored() {
         if (graph != null) {
             graph.rebuildStored(referents);
         }
+        return new RunContext(job, invocation.kernel(), words, layout, referents);
     }
 
     /** Notes that the device finished all of this many items, and so wrote every such element of what it fills. */

@@ -3,6 +3,7 @@ package gpujit.internal;
 import gpujit.GpuException;
 import gpujit.internal.finish.DeoptRecords;
 import gpujit.internal.finish.Finisher;
+import gpujit.internal.finish.RunContext;
 import gpujit.internal.heap.KeptArrays;
 import gpujit.internal.kernel.BoundKernel;
 import gpujit.internal.kernel.CompiledKernel;
@@ -137,7 +138,10 @@ final class Call {
             }
             Reply result = response.orThrow();
             report.addRunTime(TimeUnit.MICROSECONDS.toNanos(result.get("run_us").asLong()));
-            DeoptRecords records = new DeoptRecords(session.worker(), result, arguments.receive(job, result));
+            long start = System.nanoTime();
+            RunContext context = arguments.receive(job, result);
+            report.addCopyTime(System.nanoTime() - start);
+            DeoptRecords records = new DeoptRecords(session.worker(), result, context);
             long overflows = records.count() == 0 ? 0 : records.count("stack_overflow");
             if (overflows > 0) {
                 invocation.appetite().noteStackOverflow(result.get("stack_bytes").asLong(), overflows);
@@ -167,7 +171,6 @@ final class Call {
     private void writeBack(Arguments arguments, KeptArrays.Lease lease, DeoptRecords records) {
         long start = System.nanoTime();
         hasResults = true;
-        arguments.rebuildStored();
         if (records.count() == 0) {
             arguments.noteFinished(job.workItems());
         } else {
