@@ -98,12 +98,13 @@ static invocation read_invocation(command_line *line) {
     return wanted;
 }
 
-/* Whether a call into the class is why work items leave at some site. */
+/* Whether work items leave at some site for want of a method of the class. */
 static bool is_blamed(const compiled_kernel *kernel, const char *class_name) {
     size_t length = strlen(class_name);
     for (uint32_t site = 0; site < kernel->site_count; site++) {
-        const char *found = strstr(kernel->sites[site].detail, class_name);
-        if (found && strchr(". ", found[length])) {
+        const char *detail = kernel->sites[site].detail;
+        if (strncmp(detail, class_name, length) == 0 && detail[length] == '.' &&
+            strstr(detail, " is not available")) {
             return true;
         }
     }

@@ -25,8 +25,7 @@ static argument_fact read_fact(rpc_value entry, uint32_t index, arena *memory) {
     argument_fact fact = {.same_as = rpc_unsigned(rpc_element(entry, FACT_SAME_AS), 0, index)};
     rpc_value type = rpc_element(entry, FACT_CLASS);
     if (!rpc_is_string(type)) {
-        fact.class_id = rpc_unsigned(type, 0, HEAP_REFERENCE);
-        fact.class_name = fact.class_id == HEAP_REFERENCE ? "java/lang/Object" : NULL;
+        fact.class_id = rpc_unsigned(type, 0, HEAP_REFERENCE - 1);
         return fact;
     }
     const char *name = string_at(entry, FACT_CLASS, memory);

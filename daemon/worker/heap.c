@@ -177,14 +177,12 @@ bool heap_find_object(const client_heap *self, const heap_layout *layout, inline
 
     /* Read once, since the client can write to it at any time. */
     heap_header header = *(const volatile heap_header *)(self->base + object->offset);
-    if (!is_primitive_array(header.class_id) && !layout_class_of(layout, header.class_id) &&
-        header.class_id != HEAP_REFERENCE) {
+    if (!is_primitive_array(header.class_id) && !layout_class_of(layout, header.class_id)) {
         return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u has the unknown class %u in its header",
                         role, index, header.class_id);
     }
     object->class_id = header.class_id;
-    object->bytes =
-        header.class_id == HEAP_REFERENCE ? sizeof header : object_bytes(layout, header);
+    object->bytes = object_bytes(layout, header);
     const char *name = heap_class_name(layout, header.class_id);
     if (object->bytes == 0) {
         return rpc_fail(error, RPC_BAD_REFERENCE, "%s %u (%.200s) has the impossible length %d",
@@ -200,13 +198,11 @@ bool heap_find_array(const client_heap *self, uint32_t reference, const char *ro
                      heap_object *object, rpc_error *error) {
     static const heap_layout no_classes = {0};
     return heap_find_object(self, &no_classes, (inline_image){0}, reference, role, index, object,
-                            error) &&
-           (object->class_id != HEAP_REFERENCE ||
-            rpc_fail(error, RPC_BAD_REFERENCE, "%s %u is not to an array", role, index));
+                            error);
 }
 
 const char *heap_class_name(const heap_layout *layout, uint32_t class_id) {
-    static const char *const names[HEAP_CLASS_COUNT] = {
+    static const char *const names[HEAP_REFERENCE] = {
         [HEAP_NULL] = "null",
         [HEAP_BOOLEAN_ARRAY] = "boolean[]",
         [HEAP_BYTE_ARRAY] = "byte[]",
@@ -216,7 +212,6 @@ const char *heap_class_name(const heap_layout *layout, uint32_t class_id) {
         [HEAP_LONG_ARRAY] = "long[]",
         [HEAP_FLOAT_ARRAY] = "float[]",
         [HEAP_DOUBLE_ARRAY] = "double[]",
-        [HEAP_REFERENCE] = "an object",
     };
-    return class_id < HEAP_CLASS_COUNT ? names[class_id] : layout->classes[class_id].name;
+    return class_id < HEAP_REFERENCE ? names[class_id] : layout->classes[class_id].name;
 }

@@ -271,7 +271,7 @@ static void code_argument(codec *self, kernel_argument *argument) {
     NUMBER(argument->fact.class_id);
     UP_TO(argument->fact.same_as, (uint64_t)(argument - self->kernel->arguments));
     UP_TO(argument->access, ACCESS_COUNT - 1);
-    require(self, argument->fact.class_id < HEAP_CLASS_COUNT ||
+    require(self, argument->fact.class_id < HEAP_REFERENCE ||
                       layout_class_of(&self->kernel->layout, argument->fact.class_id));
 }
 

@@ -168,6 +168,13 @@ Test(gpuctl, compile_searches_each_folder_and_names_the_classes_that_it_lacks) {
     output_of(COMPILE_IN(in_folder(":" SAMPLE_CLASSES), "sample.Kernels.viaHelper"));
 }
 
+Test(gpuctl, compile_names_a_class_of_the_jdk_once_and_only_if_it_is_missed) {
+    cr_assert_str_empty(COMPILE("sample.Cell.literal").errors);
+    cr_assert_str_eq(COMPILE("sample.Cell.stamp").errors,
+                     "gpuctl: java.lang.System is not in the class path, so calls into it will "
+                     "deoptimize\n");
+}
+
 Test(gpuctl, compile_exits_with_one_on_bad_input) {
     assert_fails(COMPILE("sample.Absent.add"), 1, "no sample/Absent.class");
     assert_fails(COMPILE("sample.Kernels.subtract"), 1, "subtract");

@@ -147,6 +147,20 @@ void put_class(peer *self, given_class sent) {
     cr_assert(answer.size == sizeof digest && memcmp(answer.data, digest, sizeof digest) == 0);
 }
 
+void put_given_classes(rpc_writer *params, const given_class *classes, size_t count) {
+    rpc_put_map(params, "classes", count);
+    for (const given_class *each = classes; each < classes + count; each++) {
+        rpc_write_string(params, each->name);
+        if (each->file.bytes) {
+            uint8_t digest[crypto_hash_sha256_BYTES];
+            crypto_hash_sha256(digest, (const uint8_t *)each->file.bytes, each->file.size);
+            rpc_write_binary(params, digest, sizeof digest);
+        } else {
+            rpc_write_nil(params);
+        }
+    }
+}
+
 void begin_compile(peer *self, kernel_name kernel, const given_class *classes, size_t count) {
     rpc_writer *params = begin(self, "compile", 6);
     rpc_put_string(params, "class", KERNELS);
@@ -160,17 +174,7 @@ void begin_compile(peer *self, kernel_name kernel, const given_class *classes, s
         rpc_write_unsigned(params, (uint64_t)(kernel.facts[3 * index] - '0'));
         rpc_write_unsigned(params, (uint64_t)(kernel.facts[3 * index + 1] - '0'));
     }
-    rpc_put_map(params, "classes", count);
-    for (const given_class *each = classes; each < classes + count; each++) {
-        rpc_write_string(params, each->name);
-        if (each->file.bytes) {
-            uint8_t digest[crypto_hash_sha256_BYTES];
-            crypto_hash_sha256(digest, (const uint8_t *)each->file.bytes, each->file.size);
-            rpc_write_binary(params, digest, sizeof digest);
-        } else {
-            rpc_write_nil(params);
-        }
-    }
+    put_given_classes(params, classes, count);
 }
 
 uint64_t compile_sample(peer *self, kernel_name kernel) {

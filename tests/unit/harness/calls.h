@@ -75,6 +75,8 @@ given_class sample_class(const char *name);
 void patch(given_class *target, const char *from, const char *to);
 void put_class(peer *self, given_class sent);
 
+/* Writes the field `classes` of a compile. */
+void put_given_classes(rpc_writer *params, const given_class *classes, size_t count);
 void begin_compile(peer *self, kernel_name kernel, const given_class *classes, size_t count);
 /* Compiles a method of KERNELS that calls no other class. */
 uint64_t compile_sample(peer *self, kernel_name kernel);

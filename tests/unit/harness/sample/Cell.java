@@ -1,0 +1,35 @@
+package sample;
+
+/** Kernels that use objects. */
+final class Cell {
+    private static int step;
+    private int[] data;
+    private Cell next;
+
+    private Cell() {}
+
+    void shift(int i) {
+        data[i] += step;
+    }
+
+    static void follow(Cell[] cells, int i) {
+        cells[i].next.data[i] += 100;
+    }
+
+    static void literal(int[] out, int i) {
+        out[i] = "".length() + "seven".charAt(i);
+    }
+
+    static void stamp(long[] out, int i) {
+        out[i] = i % 2 == 0 ? System.nanoTime() : System.currentTimeMillis();
+    }
+
+    static void descend(int[] data, int i) {
+        data[i] = -1;
+        data[i] = depth(data, i);
+    }
+
+    private static int depth(int[] data, int left) {
+        return left == 0 ? data[data.length] : depth(data, left - 1) * 3 + left;
+    }
+}
