@@ -170,8 +170,8 @@ Test(gpuctl, compile_searches_each_folder_and_names_the_classes_that_it_lacks) {
 
 Test(gpuctl, compile_names_a_class_of_the_jdk_once_and_only_if_it_is_missed) {
     cr_assert_str_empty(COMPILE("sample.Cell.literal").errors);
-    cr_assert_str_eq(COMPILE("sample.Cell.stamp").errors,
-                     "gpuctl: java.lang.System is not in the class path, so calls into it will "
+    cr_assert_str_eq(COMPILE("sample.Cell.bits").errors,
+                     "gpuctl: java.lang.Integer is not in the class path, so calls into it will "
                      "deoptimize\n");
 }
 

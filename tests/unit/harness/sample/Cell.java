@@ -20,8 +20,8 @@ final class Cell {
         out[i] = "".length() + "seven".charAt(i);
     }
 
-    static void stamp(long[] out, int i) {
-        out[i] = i % 2 == 0 ? System.nanoTime() : System.currentTimeMillis();
+    static void bits(int[] out, int i) {
+        out[i] = i % 2 == 0 ? Integer.lowestOneBit(i) : Integer.reverse(i);
     }
 
     static void descend(int[] data, int i) {
