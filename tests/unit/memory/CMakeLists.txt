@@ -6,6 +6,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
 add_executable(test_memory_on_cpu on_cpu.c)
 target_link_libraries(test_memory_on_cpu PRIVATE memory_cases pthread)
 add_test(NAME memory_on_cpu COMMAND test_memory_on_cpu)
+set_tests_properties(memory_on_cpu PROPERTIES TIMEOUT 120) # a broken lock spins for ever
 
 if(NOT TARGET gpujit_model)
   return()

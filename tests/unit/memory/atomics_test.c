@@ -185,6 +185,29 @@ Test(atomics, swap) {
          HEAP_REFERENCE);
 }
 
+/* With no branch before it, a full group has no mask. */
+Test(atomics, give_every_item_its_own_ticket) {
+    update *updates = calloc(item_count, sizeof *updates);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        for_each_budget(registers) {
+            uint32_t counter = new_array(numbers[i], 1);
+            uint32_t tickets = new_array(numbers[i], item_count);
+            run_kernel("arguments ref:$K, ref:$K\n"
+                       "b0:\n"
+                       " v0 = $T atomic_add $K argument0, 0, true, $T:1\n"
+                       " store $K argument1, item_x, true, v0\n"
+                       " return\n",
+                       numbers[i], registers, ARGUMENTS(counter, tickets));
+            for (int32_t item = 0; item < item_count; item++) {
+                uint64_t ticket = element(tickets, numbers[i], item);
+                updates[item] = (update){ticket, ticket + 1};
+            }
+            cr_assert_eq(follow(updates, item_count, 0), element(counter, numbers[i], 0));
+        }
+    }
+    free(updates);
+}
+
 Test(atomics, act_in_every_lane_though_nothing_needs_their_results) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         for_each_budget(registers) {
