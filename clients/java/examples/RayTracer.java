@@ -10,8 +10,8 @@ import javax.imageio.ImageIO;
 
 /** A ray tracer in everyday Java: records, interfaces, lists, nulls and recursion. None of it knows about gpujit. */
 public final class RayTracer {
-    private static final int WIDTH = 1280;
-    private static final int HEIGHT = 720;
+    private static final int WIDTH = 960;
+    private static final int HEIGHT = 540;
     private static final int BOUNCES = 4;
     private static final int SAMPLES_PER_SIDE = 2;
     /** How far a new ray starts from its surface, so that rounding cannot make it hit that surface again. */
