@@ -12,9 +12,9 @@ enum {
 
 typedef struct command_option {
     const char *name;
-    char key;             /* what next_option returns for it */
     const char *argument; /* NULL if it takes none */
     const char *meaning;
+    char key;            /* what next_option returns for it */
     bool has_short_form; /* which is the key */
 } command_option;
 

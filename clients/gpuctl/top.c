@@ -123,7 +123,9 @@ static void print_frame(const sample *now, const sample *before, bool as_json) {
                is_live ? CLEAR_SCREEN : "", text_of(status, "state"), number_of(status, "clients"),
                number_of(status, "calls_per_second"), number_of(status, "items_per_second"),
                number_of(status, "deopts_per_second"));
-        print_table(clients, columns);
+        if (json_array_size(clients) > 0) {
+            print_table(clients, columns);
+        }
     }
     putchar('\n');
     json_decref(clients);
