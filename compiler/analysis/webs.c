@@ -8,8 +8,11 @@ enum {
 
 typedef struct web_finder {
     const ir_function *function;
+    web_scope scope;
     web_choice result;
+    node_vector *assigned; /* by variable: the references that it is set to */
     VECTOR(object_web *) webs;
+    uint32_t *uses;         /* by node id: how many */
     bool *may_change;       /* by field */
     uint64_t *shared_since; /* by the id of an allocation: where it first has another name */
 } web_finder;
@@ -21,20 +24,57 @@ static uint32_t representative(uint32_t *parents, uint32_t id) {
     return id;
 }
 
+/* The references that a node chooses among, or NULL if it does not. */
+static const node_vector *sources_of(const web_finder *self, const ir_node *node) {
+    if (node->type != TYPE_REF) {
+        return NULL;
+    }
+    if (node->operation == IR_GET && self->scope == WEBS_ACROSS_CALLS) {
+        return &self->assigned[node->immediate];
+    }
+    return node->operation == IR_PHI ? &node->inputs : NULL;
+}
+
+static void survey(web_finder *self) {
+    for_each_value (block, &self->function->blocks) {
+        for_each_node (node, block) {
+            for_each_value (operand, &node->inputs) {
+                self->uses[operand->id]++;
+            }
+            if (node->operation == IR_SET && input(node, 0)->type == TYPE_REF) {
+                vector_push(self->function->memory, &self->assigned[node->immediate],
+                            input(node, 0));
+            } else if (node->operation == IR_GET && self->scope == WEBS_ACROSS_CALLS) {
+                self->result.getter[node->immediate] = node;
+            }
+        }
+    }
+}
+
 /* Members have a parent, and other nodes have zero. Returns whether it learned anything. */
 static bool join_phi(web_finder *self, uint32_t *parents, const ir_node *phi) {
     bool *may_be_null = self->result.may_be_null;
     bool was_member = parents[phi->id + 1];
     bool was_nullable = may_be_null[phi->id];
-    for_each_value (value, &phi->inputs) {
+    bool has_recruited = false;
+    const node_vector *sources = sources_of(self, phi);
+    for_each_value (value, sources) {
+        /* An object in memory is best read where it is found, which may be the same for all lanes.
+         */
+        if (was_member && !parents[value->id + 1] && value->operation == IR_PHI &&
+            self->uses[value->id] == 1) {
+            parents[value->id + 1] = value->id + 1;
+            has_recruited = true;
+        }
         if (parents[value->id + 1]) {
             parents[phi->id + 1] = parents[phi->id + 1] ? parents[phi->id + 1] : phi->id + 1;
             parents[representative(parents, value->id + 1)] = representative(parents, phi->id + 1);
         }
-        may_be_null[phi->id] |= value->operation == IR_PHI ? may_be_null[value->id]
-                                                           : !known_class(self->function, value);
+        may_be_null[phi->id] |=
+            sources_of(self, value) ? may_be_null[value->id] : !known_class(self->function, value);
     }
-    return was_member != (parents[phi->id + 1] != 0) || was_nullable != may_be_null[phi->id];
+    return has_recruited || was_member != (parents[phi->id + 1] != 0) ||
+           was_nullable != may_be_null[phi->id];
 }
 
 static uint32_t *join_members(web_finder *self) {
@@ -44,7 +84,7 @@ static uint32_t *join_members(web_finder *self) {
         changed = false;
         for_each_value (block, &function->blocks) {
             for_each_node (node, block) {
-                if (node->operation == IR_PHI && node->type == TYPE_REF) {
+                if (sources_of(self, node)) {
                     changed |= join_phi(self, parents, node);
                 } else if (node->operation == IR_ALLOCATE && !parents[node->id + 1] &&
                            !(node->access & ALLOCATION_IS_PLACED)) {
@@ -67,9 +107,11 @@ static void add_member(web_finder *self, object_web *web, ir_node *member) {
     const ir_function *function = self->function;
     self->result.web_of[member->id] = web;
     vector_push(function->memory, &web->members, member);
-    if (member->operation == IR_PHI) {
+    const node_vector *sources = sources_of(self, member);
+    if (sources) {
         web->has_phis = true;
-        for_each_value (value, &member->inputs) {
+        web->crosses_calls |= member->operation == IR_GET;
+        for_each_value (value, sources) {
             /* It carries the identity of an object that is scalars already. */
             web->is_stuck |= is_constant(value) && value->immediate != 0;
             if (value->operation == IR_LOAD) {
@@ -134,7 +176,7 @@ typedef enum use_kind {
     USE_PINS
 } use_kind;
 
-static use_kind classify_use(const ir_node *user, uint32_t position) {
+static use_kind classify_use(const web_finder *self, const ir_node *user, uint32_t position) {
     if (node_has(user, HAS_ARRAY)) {
         return position == ELEMENT_ARRAY   ? USE_LOOKS
                : position == ELEMENT_VALUE ? USE_ESCAPES
@@ -150,7 +192,7 @@ static use_kind classify_use(const ir_node *user, uint32_t position) {
     case IR_PHI:
         return USE_ALIASES;
     case IR_SET:
-        return USE_ESCAPES;
+        return self->scope == WEBS_ACROSS_CALLS ? USE_ALIASES : USE_ESCAPES;
     default:
         return USE_PINS;
     }
@@ -176,17 +218,22 @@ static void note_other_name(const web_finder *self, const ir_node *object, const
 static void note_use(const web_finder *self, ir_node *user, uint32_t at, uint32_t position) {
     const ir_node *object = input(user, position);
     object_web *web = self->result.web_of[object->id];
-    use_kind kind = classify_use(user, position);
+    use_kind kind = classify_use(self, user, position);
     if (kind != USE_LOOKS && object->operation == IR_ALLOCATE) {
         note_other_name(self, object, block_of_use(user, position),
-                        kind == USE_ALIASES ? UINT32_MAX - 1 : at);
+                        user->operation == IR_PHI ? UINT32_MAX - 1 : at);
     }
     if (!web) {
         return;
     }
     web->is_stuck |= kind == USE_PINS || (kind == USE_LOOKS && node_has(user, HAS_ARRAY) &&
                                           !reaches_known_place(self, web, user));
+    web->shows_identity |= node_has(user, HAS_STATE) ||
+                           (user->operation == IR_EQ && !is_constant_of(input(user, 1), 0));
+    web->crosses_calls |= kind == USE_ALIASES && user->operation == IR_SET;
     if (kind == USE_ESCAPES) {
+        web->shows_identity |= web->escapes.count > 0 || user->block->loop ||
+                               is_in_subroutine(self->function, user->block);
         vector_push(self->function->memory, &web->escapes, user);
     }
     if (kind == USE_ESCAPES && user->operation != IR_SET) {
@@ -243,10 +290,12 @@ static bool may_not_escape(const object_web *web) {
     return true;
 }
 
-static bool is_candidate(const web_finder *self, const object_web *web, bool values) {
-    bool is_lone = !web->has_phis && web->escapes.count == 0;
-    return !web->is_stuck &&
-           (is_lone || (values && holds_values(self, web) && may_not_escape(web)));
+static bool is_candidate(const web_finder *self, const object_web *web) {
+    if (web->is_stuck || (web->crosses_calls && web->shows_identity)) {
+        return false;
+    }
+    bool is_lone = !web->has_phis && !web->crosses_calls && web->escapes.count == 0;
+    return is_lone || (self->scope != WEBS_LONE && holds_values(self, web) && may_not_escape(web));
 }
 
 typedef enum readiness {
@@ -256,12 +305,12 @@ typedef enum readiness {
     MUST_WAIT
 } readiness;
 
-static readiness readiness_of(const web_finder *self, const object_web *web, bool values) {
+static readiness readiness_of(const web_finder *self, const object_web *web) {
     readiness ready = web->escapes.count ? ESCAPES_TO_MEMORY : NEVER_ESCAPES;
     for_each_value (object, &web->contacts) {
         const object_web *other = self->result.web_of[object->id];
         if (other && !other->is_stuck) {
-            if (is_candidate(self, other, values)) {
+            if (is_candidate(self, other)) {
                 return MUST_WAIT;
             }
             ready = ESCAPES_TO_NEW_OBJECT;
@@ -270,22 +319,29 @@ static readiness readiness_of(const web_finder *self, const object_web *web, boo
     return ready;
 }
 
-web_choice choose_webs(const ir_function *function, bool values) {
+web_choice choose_webs(const ir_function *function, web_scope scope) {
     arena *memory = function->memory;
     web_finder self = {
         function,
+        scope,
         {.web_of = arena_array(memory, object_web *, function->node_count),
          .may_be_null = arena_array(memory, bool, function->node_count),
+         .getter = arena_array(memory, const ir_node *, function->variables.count),
          .node_count = function->node_count},
+        .assigned = arena_array(memory, node_vector, function->variables.count),
+        .uses = arena_array(memory, uint32_t, function->node_count),
         .may_change = arena_array(memory, bool, function->objects->fields.count),
         .shared_since = arena_array(memory, uint64_t, function->node_count),
     };
+    survey(&self);
     form_webs(&self);
     note_uses(&self);
     find_changing_fields(&self);
-    for (readiness level = NEVER_ESCAPES; level < MUST_WAIT && !self.result.chosen.count; level++) {
+    readiness last = scope < WEBS_ACROSS_CALLS ? NEVER_ESCAPES : ESCAPES_TO_NEW_OBJECT;
+    for (readiness level = NEVER_ESCAPES; level <= last && !self.result.chosen.count; level++) {
         for_each_value (web, &self.webs) {
-            if (is_candidate(&self, web, values) && readiness_of(&self, web, values) == level) {
+            if (web->crosses_calls == (scope == WEBS_ACROSS_CALLS) && is_candidate(&self, web) &&
+                readiness_of(&self, web) == level) {
                 web->is_chosen = true;
                 vector_push(memory, &self.result.chosen, web);
             }

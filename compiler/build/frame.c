@@ -172,7 +172,7 @@ ir_node *allocate_object(scope *self, java_class *type, ir_node *length) {
 
 void prepare_escape(scope *self, const ir_node *value) {
     ir_builder *at = &self->shared->at;
-    if (value && value->type == TYPE_REF && !node_has(value, IS_LEAF)) {
+    if (value && value->type == TYPE_REF) {
         ir_node *always = ir_constant(at->function, TYPE_BOOL, true);
         emit_with_state(self, emit_fixed(at, IR_CHECKPOINT, TYPE_VOID, always), OUT_OF_MEMORY,
                         false);

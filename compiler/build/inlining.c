@@ -43,6 +43,10 @@ static void note_parameters(translation *shared, method_plan *plan, ir_node **pa
     if (!plan->subroutine) {
         vector_push(shared->world->memory, &shared->subroutines, plan);
         plan->subroutine = shared->subroutines.count;
+        plan->references = add_variable(shared->at.function, TYPE_REF);
+        for (uint32_t word = 0; word < words; word++) {
+            add_variable(shared->at.function, TYPE_REF);
+        }
         plan->parameters = arena_copy(shared->world->memory, parameters, words * sizeof(ir_node *));
     }
     for (uint32_t word = 0; word < words; word++) {
@@ -55,9 +59,18 @@ static void note_parameters(translation *shared, method_plan *plan, ir_node **pa
     }
 }
 
-static uint32_t result_variable(translation *shared, ir_type type) {
+/* Numbers share variables with other subroutines. References do not, since what one holds decides
+ * where objects may be. */
+static uint32_t parameter_variable(translation *shared, const method_plan *plan, uint32_t word,
+                                   ir_type type) {
+    return type == TYPE_REF ? plan->references + 1 + word
+                            : pool_take(shared->at.function, &shared->passed, type);
+}
+
+static uint32_t result_variable(translation *shared, const method_plan *plan, ir_type type) {
     pool_rewind(&shared->passed);
-    return pool_take(shared->at.function, &shared->passed, type);
+    return type == TYPE_REF ? plan->references
+                            : pool_take(shared->at.function, &shared->passed, type);
 }
 
 static java_class *result_class(java_world *world, const class_method *method) {
@@ -77,22 +90,23 @@ static ir_node *call_subroutine(scope *self, method_plan *plan, ir_node **parame
     for (uint32_t word = 0; word < parameter_words(method); word++) {
         if (plan->varies[word]) {
             prepare_escape(self, parameters[word]);
-            emit_set(at, pool_take(at->function, &shared->passed, parameters[word]->type),
+            emit_set(at, parameter_variable(shared, plan, word, parameters[word]->type),
                      parameters[word]);
         }
     }
     emit_real_call(self, plan->subroutine);
     ir_type type = ir_type_of_letter(result_letter(method->descriptor));
-    return type == TYPE_VOID ? NULL
-                             : declare_type(shared, emit_get(at, result_variable(shared, type)),
-                                            result_class(shared->world, method));
+    return type == TYPE_VOID
+               ? NULL
+               : declare_type(shared, emit_get(at, result_variable(shared, plan, type)),
+                              result_class(shared->world, method));
 }
 
 void return_from_subroutine(scope *self, ir_node *result) {
     ir_builder *at = &self->shared->at;
     if (result) {
         prepare_escape(self, result);
-        emit_set(at, result_variable(self->shared, result->type), result);
+        emit_set(at, result_variable(self->shared, self->plan, result->type), result);
     }
     ir_terminate(at->function, at->block, IR_LEAVE, NULL);
 }
@@ -110,8 +124,7 @@ static ir_node **receive_parameters(translation *shared, const method_plan *plan
             is_receiver ? plan->method->owner : class_of_type(shared->world, type);
         type = is_receiver ? type : descriptor_next(type);
         if (plan->varies[word]) {
-            uint32_t variable =
-                pool_take(shared->at.function, &shared->passed, parameters[word]->type);
+            uint32_t variable = parameter_variable(shared, plan, word, parameters[word]->type);
             parameters[word] = declare_type(shared, emit_get(&shared->at, variable), declared);
         }
     }

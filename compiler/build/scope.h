@@ -25,6 +25,7 @@ typedef struct method_plan {
     uint64_t instructions; /* in all its copies, with what they inlined */
     uint32_t subroutine;   /* its number, or zero */
     ir_node **parameters;  /* of its first real call */
+    uint32_t references;   /* the first of its own variables: for the result, then by word */
 } method_plan;
 
 typedef VECTOR(method_plan *) plan_vector;

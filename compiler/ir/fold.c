@@ -14,6 +14,19 @@ static bool has_constant_right(const ir_node *node, ir_operation operation) {
     return node->operation == operation && is_constant(input(node, 1));
 }
 
+static bool is_choice_of_constants(const ir_node *node) {
+    return node->operation == IR_SELECT && is_constant(input(node, 1)) &&
+           is_constant(input(node, 2));
+}
+
+/* Java turns conditions into ints, to return or to store them, and then tests those. */
+static ir_node *fold_both_choices(ir_builder *builder, ir_operation operation,
+                                  const ir_node *choice, ir_node *right) {
+    return emit_select(builder, input(choice, 0),
+                       emit_binary(builder, operation, input(choice, 1), right),
+                       emit_binary(builder, operation, input(choice, 2), right));
+}
+
 static ir_node *fold_bitwise(ir_builder *builder, ir_node *node, ir_node *left, ir_node *right) {
     int64_t ones = node->type == TYPE_BOOL ? 1 : -1;
     if (node->operation == IR_XOR) {
@@ -66,6 +79,9 @@ static ir_node *fold_integer(ir_builder *builder, ir_node *node, ir_node *left, 
         ir_node *combined = emit_binary(builder, operation, input(left, 1), right);
         return emit_binary(builder, operation, input(left, 0), combined);
     }
+    if (operation == IR_AND && is_choice_of_constants(left) && is_constant(right)) {
+        return fold_both_choices(builder, operation, left, right);
+    }
     switch (operation) {
     case IR_ADD:
         return fold_addition(builder, left, right);
@@ -108,11 +124,6 @@ static ir_node *fold_float_division(ir_builder *builder, ir_node *left, const ir
     return emit_with_float(builder, IR_MUL, left, 1 / divisor);
 }
 
-static bool is_choice_of_constants(const ir_node *node) {
-    return node->operation == IR_SELECT && is_constant(input(node, 1)) &&
-           is_constant(input(node, 2));
-}
-
 /* Whether the reference differs from every other of which this is true. */
 static bool is_distinct_object(const ir_node *node) {
     return node_has(node, IS_LEAF) || node->operation == IR_ALLOCATE;
@@ -131,11 +142,9 @@ static ir_node *fold_comparison(ir_builder *builder, ir_node *node, ir_node *lef
     if (node->operation == IR_ULT && is_constant_of(right, 0)) {
         return truth(builder, false);
     }
-    /* Java turns conditions into ints, to return or to store them, and then tests those. */
+
     if (is_choice_of_constants(left) && is_constant(right)) {
-        return emit_select(builder, input(left, 0),
-                           emit_binary(builder, node->operation, input(left, 1), right),
-                           emit_binary(builder, node->operation, input(left, 2), right));
+        return fold_both_choices(builder, node->operation, left, right);
     }
     return NULL;
 }

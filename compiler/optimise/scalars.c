@@ -24,6 +24,7 @@ typedef struct replacer {
     ir_builder at;
     web_choice webs;
     replaced *members;         /* by node id */
+    uint32_t *passed;          /* by variable: the first of those that stand for it */
     const ir_block *block;     /* the one being rewritten, before any splitting */
     const ir_node *checkpoint; /* the latest */
 } replacer;
@@ -42,16 +43,36 @@ static heap_class kind_of_value(const object_model *model, const object_web *web
                        : field_at(model, web->fields.items[value])->kind;
 }
 
-static void declare_members(replacer *self, const object_web *web) {
+static uint32_t slot_count(const object_web *web) {
+    return OBJECT_VALUES + value_count(web);
+}
+
+static uint32_t add_variables(ir_function *function, const object_web *web) {
+    uint32_t first = add_variable(function, TYPE_REF);
+    add_variable(function, TYPE_I32);
+    for (uint32_t value = 0; value < value_count(web); value++) {
+        add_variable(function, type_of_kind(kind_of_value(function->objects, web, value)));
+    }
+    return first;
+}
+
+/* Returns the first of the members' variables. Those before it stay until calls are lowered. */
+static uint32_t declare_variables(replacer *self) {
     ir_function *function = self->at.function;
-    for_each_value (member, &web->members) {
-        uint32_t identity = REFERENCE_VIRTUAL + function->objects->identities++;
-        self->members[member->id] = (replaced){add_variable(function, TYPE_REF), identity};
-        add_variable(function, TYPE_I32);
-        for (uint32_t value = 0; value < value_count(web); value++) {
-            add_variable(function, type_of_kind(kind_of_value(function->objects, web, value)));
+    for (uint32_t variable = 0, count = function->variables.count; variable < count; variable++) {
+        const ir_node *getter = self->webs.getter[variable];
+        if (getter && web_of(self, getter)) {
+            self->passed[variable] = add_variables(function, web_of(self, getter));
         }
     }
+    uint32_t first = function->variables.count;
+    for_each_value (web, &self->webs.chosen) {
+        for_each_value (member, &web->members) {
+            uint32_t identity = REFERENCE_VIRTUAL + function->objects->identities++;
+            self->members[member->id] = (replaced){add_variables(function, web), identity};
+        }
+    }
+    return first;
 }
 
 static ir_node *get(replacer *self, const ir_node *member, uint32_t slot) {
@@ -111,7 +132,7 @@ static void describe_in_state(replacer *self, ir_node *node) {
             vector_push(function->memory, &objects,
                         (virtual_object){web->classes, value_count(web),
                                          web->length ? NULL : web->fields.items, web->device_only});
-            for (uint32_t slot = 0; slot < OBJECT_VALUES + value_count(web); slot++) {
+            for (uint32_t slot = 0; slot < slot_count(web); slot++) {
                 ir_add_input(function, node, get(self, member, slot));
             }
         }
@@ -137,6 +158,11 @@ static ir_node *emit_at_checkpoint(replacer *self, ir_operation operation, ir_ty
     return node;
 }
 
+/* For what an object holds, which now escapes in its place. */
+static void repeat_checkpoint(replacer *self) {
+    emit_at_checkpoint(self, IR_CHECKPOINT, TYPE_VOID, input(self->checkpoint, 0));
+}
+
 static ir_node *allocate_as(replacer *self, const ir_node *member, uint32_t number) {
     ir_function *function = self->at.function;
     const id_vector *fields = &web_of(self, member)->fields;
@@ -148,7 +174,7 @@ static ir_node *allocate_as(replacer *self, const ir_node *member, uint32_t numb
         if (class_has_field(function->objects, number, fields->items[i])) {
             ir_node *value = get(self, member, OBJECT_VALUES + i);
             if (value->type == TYPE_REF) {
-                emit_at_checkpoint(self, IR_CHECKPOINT, TYPE_VOID, input(self->checkpoint, 0));
+                repeat_checkpoint(self);
             }
             emit_access(&self->at, IR_STORE, field_location(function, object, fields->items[i]),
                         value, NULL);
@@ -189,36 +215,6 @@ static ir_node *materialise(replacer *self, const ir_node *member) {
     return reference;
 }
 
-static bool tests_for_null(const replacer *self, const ir_node *node) {
-    return node->operation == IR_EQ && is_constant_of(input(node, 1), 0) &&
-           web_of(self, input(node, 0)) && !self->webs.may_be_null[input(node, 0)->id];
-}
-
-static void rewrite_node(replacer *self, ir_node *node) {
-    bool on_member = node->inputs.count > 0 && web_of(self, input(node, 0));
-    if (web_of(self, node)) {
-        replace_allocation(self, node);
-    } else if (on_member && node_has(node, HAS_ARRAY)) {
-        replace_access(self, node);
-    } else if (on_member && node->operation == IR_CLASS_OF) {
-        node->replacement = get(self, input(node, 0), OBJECT_CLASS);
-    } else if (tests_for_null(self, node)) {
-        node->replacement = ir_constant(self->at.function, TYPE_BOOL, false);
-    } else {
-        if (node_has(node, HAS_STATE)) {
-            describe_in_state(self, node);
-        }
-        for_each (operand, &node->inputs) {
-            if (web_of(self, *operand)) {
-                *operand = node->operation == IR_EQ ? get(self, *operand, OBJECT_IDENTITY)
-                                                    : materialise(self, *operand);
-            }
-        }
-        self->checkpoint = node->operation == IR_CHECKPOINT ? node : self->checkpoint;
-        ir_append(self->at.function, self->at.block, node);
-    }
-}
-
 static id_vector classes_with_field(const object_model *model, uint32_t field) {
     id_vector found = {0};
     for (uint32_t number = HEAP_FIRST_OWN_CLASS; number < model->classes.count; number++) {
@@ -255,6 +251,73 @@ static void read_real(replacer *self, const object_web *web, ir_node *object, ir
         }
         ir_jump(at->function, at->block, join);
         at->block = join;
+    }
+}
+
+static ir_node **read_slots(replacer *self, const object_web *web, ir_node *object) {
+    ir_node **slots = arena_array(self->at.function->memory, ir_node *, slot_count(web));
+    if (!web_of(self, object)) {
+        read_real(self, web, object, slots);
+        return slots;
+    }
+    for (uint32_t slot = 0; slot < slot_count(web); slot++) {
+        slots[slot] = get(self, object, slot);
+    }
+    return slots;
+}
+
+/* To or from a subroutine. If nothing gets the variable, there is nothing to do. */
+static void pass(replacer *self, const ir_node *assignment) {
+    const ir_node *getter = self->webs.getter[assignment->immediate];
+    if (!getter) {
+        return;
+    }
+    ir_node **slots = read_slots(self, web_of(self, getter), input(assignment, 0));
+    for (uint32_t slot = 0; slot < slot_count(web_of(self, getter)); slot++) {
+        if (slots[slot]->type == TYPE_REF) {
+            repeat_checkpoint(self);
+        }
+        emit_set(&self->at, self->passed[assignment->immediate] + slot, slots[slot]);
+    }
+}
+
+static void receive(replacer *self, const ir_node *member) {
+    for (uint32_t slot = 0; slot < slot_count(web_of(self, member)); slot++) {
+        set(self, member, slot, emit_get(&self->at, self->passed[member->immediate] + slot));
+    }
+}
+
+static bool tests_for_null(const replacer *self, const ir_node *node) {
+    return node->operation == IR_EQ && is_constant_of(input(node, 1), 0) &&
+           web_of(self, input(node, 0)) && !self->webs.may_be_null[input(node, 0)->id];
+}
+
+static void rewrite_node(replacer *self, ir_node *node) {
+    bool on_member = node->inputs.count > 0 && web_of(self, input(node, 0));
+    if (web_of(self, node)) {
+        (node->operation == IR_GET ? receive : replace_allocation)(self, node);
+    } else if (node->operation == IR_SET &&
+               (self->passed[node->immediate] ||
+                (on_member && web_of(self, input(node, 0))->crosses_calls))) {
+        pass(self, node);
+    } else if (on_member && node_has(node, HAS_ARRAY)) {
+        replace_access(self, node);
+    } else if (on_member && node->operation == IR_CLASS_OF) {
+        node->replacement = get(self, input(node, 0), OBJECT_CLASS);
+    } else if (tests_for_null(self, node)) {
+        node->replacement = ir_constant(self->at.function, TYPE_BOOL, false);
+    } else {
+        if (node_has(node, HAS_STATE)) {
+            describe_in_state(self, node);
+        }
+        for_each (operand, &node->inputs) {
+            if (web_of(self, *operand)) {
+                *operand = node->operation == IR_EQ ? get(self, *operand, OBJECT_IDENTITY)
+                                                    : materialise(self, *operand);
+            }
+        }
+        self->checkpoint = node->operation == IR_CHECKPOINT ? node : self->checkpoint;
+        ir_append(self->at.function, self->at.block, node);
     }
 }
 
@@ -307,23 +370,14 @@ static void supply_phis(replacer *self, const ir_block *to, uint32_t edge) {
         if (!web) {
             continue;
         }
-        ir_node *object = input(phi, edge);
-        ir_node **slots = arena_array(memory, ir_node *, OBJECT_VALUES + value_count(web));
-        for (uint32_t slot = 0; web_of(self, object) && slot < OBJECT_VALUES + value_count(web);
-             slot++) {
-            slots[slot] = get(self, object, slot);
-        }
-        if (!web_of(self, object)) {
-            read_real(self, web, object, slots);
-        }
+        ir_node **slots = read_slots(self, web, input(phi, edge));
         vector_push(memory, &all, (arrival){phi, slots, slots[OBJECT_IDENTITY]});
     }
     if (is_loop_header(to) && edge == FROM_LATCH) {
         rename_for_next_iteration(self, to->loop, &all);
     }
     for_each (one, &all) {
-        for (uint32_t slot = 0; slot < OBJECT_VALUES + value_count(web_of(self, one->phi));
-             slot++) {
+        for (uint32_t slot = 0; slot < slot_count(web_of(self, one->phi)); slot++) {
             set(self, one->phi, slot, one->slots[slot]);
         }
     }
@@ -366,20 +420,15 @@ static void split_edges_to_objects(ir_function *function) {
     }
 }
 
-static bool replace_once(ir_function *function, bool values) {
-    if (values) {
-        split_edges_to_objects(function);
-    }
+static bool replace_once(ir_function *function, web_scope scope) {
     replacer self = {{function, NULL, NULL},
-                     choose_webs(function, values),
-                     .members = arena_array(function->memory, replaced, function->node_count)};
+                     choose_webs(function, scope),
+                     .members = arena_array(function->memory, replaced, function->node_count),
+                     .passed = arena_array(function->memory, uint32_t, function->variables.count)};
     if (self.webs.chosen.count == 0) {
         return false;
     }
-    uint32_t first_variable = function->variables.count;
-    for_each_value (web, &self.webs.chosen) {
-        declare_members(&self, web);
-    }
+    uint32_t first_variable = declare_variables(&self);
     for (uint32_t index = 0, count = function->blocks.count; index < count; index++) {
         rewrite_block(&self, function->blocks.items[index]);
     }
@@ -391,15 +440,18 @@ static bool replace_once(ir_function *function, bool values) {
     return true;
 }
 
-static void replace_all(ir_function *function, bool values) {
-    for (int round = 0;
-         round < MAX_ROUNDS && ir_contains(function, IR_ALLOCATE) && replace_once(function, values);
-         round++) {
-    }
+/* The less that is left to escape, the later a scope comes. */
+static bool replace_next(ir_function *function) {
+    split_edges_to_objects(function);
+    return replace_once(function, WEBS_LOCAL) ||
+           (ir_contains(function, IR_CALL) && replace_once(function, WEBS_ACROSS_CALLS)) ||
+           replace_once(function, WEBS_ESCAPING);
 }
 
 void replace_objects(ir_function *function) {
-    replace_all(function, true);
+    uint32_t rounds = 0;
+    while (rounds++ < MAX_ROUNDS && ir_contains(function, IR_ALLOCATE) && replace_next(function)) {
+    }
     for_each_value (block, &function->blocks) {
         node_vector nodes = ir_take_nodes(block);
         for_each_value (node, &nodes) {
@@ -412,5 +464,8 @@ void replace_objects(ir_function *function) {
 }
 
 void replace_lone_objects(ir_function *function) {
-    replace_all(function, false);
+    uint32_t rounds = 0;
+    while (rounds++ < MAX_ROUNDS && ir_contains(function, IR_ALLOCATE) &&
+           replace_once(function, WEBS_LONE)) {
+    }
 }
