@@ -34,6 +34,7 @@ array_set stored_arrays(const ir_function *function, const ir_block *first, cons
     array_set set = {0};
     for (uint32_t index = first->index; index <= last->index; index++) {
         for_each_value (node, &function->blocks.items[index]->nodes) {
+            set.is_fenced |= node->operation == IR_FENCE;
             if (node_has(node, WRITES)) {
                 array_set_add(&set, node);
             }

@@ -9,6 +9,7 @@
 typedef struct array_set {
     uint64_t arguments[4];
     uint64_t fields[4];
+    bool is_fenced;            /* so what other work items store matters too */
     bool is_visible;           /* some access to it was a side effect */
     uint16_t classes;          /* of all members */
     uint16_t indirect_classes; /* of those that are not arguments */

@@ -175,7 +175,7 @@ static bool hoist_load(ir_builder *at, const ir_loop *loop, const array_set *sto
     bool has_place = load->subject ? load->subject >= FIRST_OWN_FIELD &&
                                          class_has_field(model, class_id, load->subject)
                                    : element_kind(model, class_id) == load->immediate;
-    if (!has_place || loop_contains(loop, index->block) || (load->access & ACCESS_IS_VOLATILE) ||
+    if (!has_place || loop_contains(loop, index->block) || stored->is_fenced ||
         array_set_may_hold(stored, load)) {
         return false;
     }

@@ -177,9 +177,10 @@ class MonitorTest {
         });
     }
 
+    /** A real call cannot be made with a monitor held. */
     @Test
     void aSynchronizedMethodCallsItself() {
-        check(203, Deopts.NONE, in -> {
+        check(203, Deopts.where("monitor", i -> true), in -> {
             Account[] accounts = accounts(3);
             return i -> accounts[i % 3].depositDownTo(i % 5);
         });
