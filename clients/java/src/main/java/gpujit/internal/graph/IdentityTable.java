@@ -15,6 +15,7 @@ final class IdentityTable {
 
     private final ObjectPages objects = new ObjectPages();
     private int count;
+    private int hashed;
     /** Each is a hash above one more than a number, or 0. At most half are in use. */
     private long[] slots;
     private int shift;
@@ -56,12 +57,17 @@ final class IdentityTable {
             }
             at = at + 1 & slots.length - 1;
         }
-        objects.set(count++, object);
-        slots[at] = (long) hash << Integer.SIZE | count;
-        if (count == slots.length / 2 && count < MOST_OBJECTS) {
+        slots[at] = (long) hash << Integer.SIZE | count + 1;
+        if (++hashed == slots.length / 2 && hashed < MOST_OBJECTS) {
             grow();
         }
-        return count - 1;
+        return append(object);
+    }
+
+    /** Numbers an object that will never be looked up, and so spares it a hash, of which the first is costly. */
+    int append(Object object) {
+        objects.set(count, object);
+        return count++;
     }
 
     /** Frees the table. Only {@link #get} works afterwards. */

@@ -2,7 +2,6 @@ package gpujit.internal.graph;
 
 import gpujit.internal.classes.LambdaRecipe;
 import gpujit.internal.heap.Access;
-import gpujit.internal.heap.ElementType;
 import gpujit.internal.heap.Memory;
 import gpujit.internal.objects.Copies;
 import gpujit.internal.objects.Kind;
@@ -49,6 +48,7 @@ public final class Walk {
     private final Shape[] recentShapes = new Shape[2];
     private final List<Chunk> chunks = new ArrayList<>();
     private final Object[] waiting = new Object[BATCH];
+    private final boolean[] fresh = new boolean[BATCH];
     private final int[] hashes = new int[BATCH];
     private final int roots;
     private int waitingCount;
@@ -77,10 +77,10 @@ public final class Walk {
         positions = new int[expected + 2];
         shapes = new char[positions.length];
         edges = new int[expected + BATCH];
-        place(objects.number(this, IdentityTable.hash(this)), layout.globals(), 0);
+        place(objects.append(null), layout.globals(), 0);
         for (int index = 0; index < arguments.length; index++) {
             if (arguments[index] != null && argumentAccess.put(arguments[index], access.get(index)) == null) {
-                edgeTo(arguments[index], IdentityTable.hash(arguments[index]));
+                edgeTo(arguments[index], IdentityTable.hash(arguments[index]), false);
             }
         }
         roots = objects.count();
@@ -130,7 +130,7 @@ public final class Walk {
         return chunks;
     }
 
-    /** The static fields ignore what stands for the globals. */
+    /** Returns null for the globals. */
     Object object(int number) {
         return objects.get(number);
     }
@@ -204,6 +204,7 @@ public final class Walk {
     }
 
     private void follow(Object target) throws Declined {
+        fresh[waitingCount] = copies.isFresh(target);
         waiting[waitingCount++] = target;
         if (waitingCount == BATCH) {
             lookUpWaiting();
@@ -216,37 +217,38 @@ public final class Walk {
             edges = Arrays.copyOf(edges, (int) Math.min(2L * edges.length, MOST_EDGES + BATCH));
         }
         for (int index = 0; index < waitingCount; index++) {
-            hashes[index] = IdentityTable.hash(waiting[index]);
+            hashes[index] = fresh[index] ? 0 : IdentityTable.hash(waiting[index]);
         }
         objects.prefetch(hashes, waitingCount);
         for (int index = 0; index < waitingCount; index++) {
-            edges[edgeCount++] = waiting[index] == null ? NULL_EDGE : edgeTo(waiting[index], hashes[index]);
+            Object target = waiting[index];
+            edges[edgeCount++] = target == null ? NULL_EDGE : edgeTo(target, hashes[index], fresh[index]);
         }
         waitingCount = 0;
     }
 
-    private int edgeTo(Object target, int hash) throws Declined {
+    private int edgeTo(Object target, int hash, boolean isFresh) throws Declined {
         Shape shape = shapeOf(target);
         if (shape == null) {
             return NULL_EDGE;
         }
         int length = shape.lengthOf(target);
-        if (shape.number() <= ElementType.DOUBLE.heapClass() && staysOutside(target, shape.bytes(length))) {
+        if (shape.isPrimitiveArray() && staysOutside(target, shape.bytes(length), isFresh)) {
             return ~outsideIndices.computeIfAbsent(target, array -> {
                 outside.add(array);
                 return outside.size() - 1;
             });
         }
         int known = objects.count();
-        int number = objects.number(target, hash);
+        int number = isFresh ? objects.append(target) : objects.number(target, hash);
         if (number == known) {
             place(number, shape, length);
         }
         return positions[number];
     }
 
-    private boolean staysOutside(Object array, long bytes) {
-        return bytes > Memory.PIECE_BYTES || argumentAccess.containsKey(array) || kept.contains(array);
+    private boolean staysOutside(Object array, long bytes, boolean isFresh) {
+        return bytes > Memory.PIECE_BYTES || !isFresh && (argumentAccess.containsKey(array) || kept.contains(array));
     }
 
     private Shape shapeOf(Object target) {

@@ -13,6 +13,8 @@ import java.nio.ByteOrder;
 public final class Changes {
     private static final int BLOCK_BYTES = 2048;
     private static final int BLOCK_WORDS = BLOCK_BYTES / Long.BYTES;
+    /** A graph may have millions of arrays this small, for which blocks cost more than they save. */
+    private static final int FEW_BYTES = 128;
 
     private final ElementType type;
     private final Object array;
@@ -27,6 +29,10 @@ public final class Changes {
 
     /** Takes a piece that starts at element {@code from}, as it is now and as it was. */
     public void load(int from, ByteBuffer pieceNow, ByteBuffer pieceBefore) {
+        if (pieceNow.limit() <= FEW_BYTES) {
+            loadEach(from, pieceNow.limit() / type.bytes(), pieceNow, pieceBefore);
+            return;
+        }
         for (int at = 0; at < pieceNow.limit(); at += BLOCK_BYTES) {
             int bytes = Math.min(BLOCK_BYTES, pieceNow.limit() - at);
             ByteBuffer now = pieceNow.slice(at, bytes).order(ByteOrder.LITTLE_ENDIAN);

@@ -18,6 +18,7 @@ public final class Copies {
     private final boolean forArguments;
     private final List<Copy> changeable = new ArrayList<>();
     private final List<Runnable> forwardings = new ArrayList<>();
+    private Object latest;
 
     /** Passes on to an owner the elements in which its copy now differs from what it was. */
     interface Forwarder {
@@ -58,11 +59,17 @@ public final class Copies {
         forwardings.forEach(Runnable::run);
     }
 
+    /** Returns whether this is the copy that has just been made, to which nothing else can refer. */
+    public boolean isFresh(Object object) {
+        return object == latest;
+    }
+
     /** The forwarder is null if the owner never changes. */
     Object copyOf(Object owner, Function<Object, Object> copier, Forwarder forwarder) {
         Object array = ofArguments.isEmpty() ? null : ofArguments.get(owner);
         if (array == null) {
             array = copier.apply(owner);
+            latest = array;
             if (forArguments) {
                 ofArguments.put(owner, array);
             }

@@ -69,6 +69,11 @@ public final class Shape {
         return elements;
     }
 
+    /** Returns whether this is an array of primitives. */
+    public boolean isPrimitiveArray() {
+        return elements != null && elements != Kind.REFERENCE;
+    }
+
     /** Returns an object's size, or an array's without its elements. */
     public int bytes() {
         return bytes;
