@@ -255,6 +255,24 @@ Test(objects, a_graph_is_checked_with_its_arguments_and_the_arrays_outside_it) {
     cr_assert_eq(data.elements[0], HEAP_INT_ARRAY + 100);
 }
 
+Test(objects, a_monitor_that_an_item_abandoned_is_free_for_the_next_run) {
+    question asked = {"locked", "([II)V", .argument = "[I"};
+    place shared = open_segment(client, 4096);
+    rpc_value compiled = compile_fully(&asked);
+    uint64_t kernel = number_in(compiled, "kernel");
+    uint32_t graph = new_object(&shared, HEAP_GLOBALS, 0,
+                                number_in(class_in(compiled, "form", "globals"), "bytes"));
+    heap_globals *globals = (heap_globals *)shared.bytes;
+    globals->top = globals->limit = shared.used / HEAP_ALIGNMENT;
+    shared.used += sizeof(heap_header);
+    int_array data = new_ints(&shared, 8, 0, 0);
+    for (uint32_t width = 9; width >= 8; width--) {
+        rpc_put_unsigned(begin_run(client, kernel, width, NULL, VALUES(data.reference), 1), "graph",
+                         graph);
+        cr_assert_eq(number_in(call(client), "deopt_count") > 0, width == 9);
+    }
+}
+
 /* Work item i fails i calls deep, so each record has more frames than the one before, or as many.
  */
 Test(objects, a_record_comes_with_the_frames_on_its_stack) {

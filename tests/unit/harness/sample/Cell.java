@@ -3,6 +3,7 @@ package sample;
 /** Kernels that use objects. */
 final class Cell {
     private static int step;
+    private static Object spareLock;
     private int[] data;
     private Cell next;
 
@@ -22,6 +23,14 @@ final class Cell {
 
     static void bits(int[] out, int i) {
         out[i] = i % 2 == 0 ? Integer.lowestOneBit(i) : Integer.reverse(i);
+    }
+
+    static void locked(int[] data, int i) {
+        Object lock = i < 100 ? data : spareLock;
+        synchronized (lock) {
+            data[0]++;
+            data[i]++;
+        }
     }
 
     static void descend(int[] data, int i) {
