@@ -2,7 +2,7 @@
 """Runs a static Java method of int arrays on gpujitd, and prints what came of it as JSON.
 
 A whole client in one page, written from docs/protocol.md with the stock msgpack package.
-It reads deopt records, and leaves resuming them to a JVM.
+It reads deopt records, skips any stack that comes with one, and leaves resuming them to a JVM.
 """
 
 import argparse
