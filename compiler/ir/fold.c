@@ -27,6 +27,15 @@ static ir_node *fold_both_choices(ir_builder *builder, ir_operation operation,
                        emit_binary(builder, operation, input(choice, 2), right));
 }
 
+static bool is_one_or_zero(const ir_node *node) {
+    return node->type != TYPE_BOOL && is_choice_of_constants(node) &&
+           (input(node, 1)->immediate | input(node, 2)->immediate) == 1;
+}
+
+static ir_node *truth_of(ir_builder *builder, ir_node *one_or_zero) {
+    return emit_with(builder, IR_EQ, one_or_zero, 1);
+}
+
 static ir_node *fold_bitwise(ir_builder *builder, ir_node *node, ir_node *left, ir_node *right) {
     int64_t ones = node->type == TYPE_BOOL ? 1 : -1;
     if (node->operation == IR_XOR) {
@@ -79,8 +88,17 @@ static ir_node *fold_integer(ir_builder *builder, ir_node *node, ir_node *left, 
         ir_node *combined = emit_binary(builder, operation, input(left, 1), right);
         return emit_binary(builder, operation, input(left, 0), combined);
     }
-    if (operation == IR_AND && is_choice_of_constants(left) && is_constant(right)) {
+    if (operation >= IR_AND && operation <= IR_XOR && is_choice_of_constants(left) &&
+        is_constant(right)) {
         return fold_both_choices(builder, operation, left, right);
+    }
+    if ((operation == IR_AND || operation == IR_OR) && is_one_or_zero(left) &&
+        is_one_or_zero(right)) {
+        return emit_select(
+            builder,
+            emit_binary(builder, operation, truth_of(builder, left), truth_of(builder, right)),
+            ir_constant(builder->function, node->type, 1),
+            ir_constant(builder->function, node->type, 0));
     }
     switch (operation) {
     case IR_ADD:

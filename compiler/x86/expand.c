@@ -252,6 +252,10 @@ void expand_instruction(expander *self, const machine_instruction *instruction) 
         load(self, in_register(RAX), instruction->uses[0]);
         expand_for_active_lanes(out, instruction, address_of(self, instruction));
         break;
+    case X86_READ_ROWS:
+        expand_read_rows(out, instruction, address_of(self, instruction),
+                         operand_of(self, instruction->result));
+        break;
     case X86_SCATTER_ALL:
         expand_scatter_all(out, instruction, address_of(self, instruction));
         break;

@@ -125,6 +125,8 @@ typedef enum x86_flag {
     X(VBLENDVPS, "vblendvps", VEX(66, 0F3A, 0x4a, 0, 256, 0), "ry vy my sy", 0)                    \
     X(VPBLENDD, "vpblendd", VEX(66, 0F3A, 0x02, 0, 256, 0), "ry vy my ib", 0)                      \
     X(VSHUFPS, "vshufps", VEX(NONE, 0F, 0xc6, 0, 256, 0), "ry vy my ib", 0)                        \
+    X(VUNPCKLPS, "vunpcklps", VEX(NONE, 0F, 0x14, 0, 256, 0), "ry vy my", 0)                       \
+    X(VUNPCKHPS, "vunpckhps", VEX(NONE, 0F, 0x15, 0, 256, 0), "ry vy my", 0)                       \
     X(VPERMQ, "vpermq", VEX(66, 0F3A, 0x00, 0, 256, 1), "ry my ib", 0)                             \
     X(VEXTRACTI128, "vextracti128", VEX(66, 0F3A, 0x39, 0, 256, 0), "mx ry ib", 0)                 \
     X(VINSERTI128, "vinserti128", VEX(66, 0F3A, 0x38, 0, 256, 0), "ry vy mx ib", 0)                \
@@ -148,6 +150,7 @@ typedef enum x86_flag {
     X(VMOVMSKPS, "vmovmskps", VEX(NONE, 0F, 0x50, 0, 256, 0), "rd My", 0)                          \
     X(VTESTPS, "vtestps", VEX(66, 0F38, 0x0e, 0, 256, 0), "ry my", 0)                              \
     X(VMOVDQU, "vmovdqu", VEX(F3, 0F, 0x6f, 0, 256, 0), "ry my", 0)                                \
+    X(VLOAD_HALF, "vmovdqu", VEX(F3, 0F, 0x6f, 0, 128, 0), "rx mx", 0)                             \
     X(VSTORE, "vmovdqu", VEX(F3, 0F, 0x7f, 0, 256, 0), "my ry", 0)                                 \
     X(VSTORE_HALF, "vmovdqu", VEX(F3, 0F, 0x7f, 0, 128, 0), "mx rx", 0)                            \
     X(VMASKMOVPS, "vmaskmovps", VEX(66, 0F38, 0x2c, 0, 256, 0), "ry vy Ay", 0)                     \
@@ -173,7 +176,9 @@ typedef enum x86_opcode {
     X86_DIVIDE,      /* never traps */
     X86_STAGE,       /* stores a vector in the frame's staging area, at `offset` */
     X86_UNSTAGE,     /* loads one from there */
-    X86_SCATTER, /* stores the staged values at the staged indexes, for the lanes of a bit set */
+    X86_READ_ROWS, /* 16 bytes at the staged references of lane `immediate` and `condition` lanes on
+                    */
+    X86_SCATTER,   /* stores the staged values at the staged indexes, for the lanes of a bit set */
     X86_SCATTER_ALL, /* likewise, for the first `condition` lanes */
     X86_ATOMIC_ADD,  /* these three are like a scatter, and stage the old elements as the values */
     X86_ATOMIC_SWAP,

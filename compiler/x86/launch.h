@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct x86_launch {
-    uint8_t *heap;
+    uint8_t *heap;    /* its first 4,096 bytes must be readable */
     uint8_t *records; /* aligned to eight; advanced past each record written */
     int32_t next;
     int32_t end;

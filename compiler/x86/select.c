@@ -177,6 +177,9 @@ void x86_select(const ir_function *source, machine_function *function, site_tabl
         self.emitter.block = block;
         for_each_node (node, block) {
             select_node(&self, node, node_position);
+            if (node_has(node, WRITES | IS_TERMINATOR) || node->operation == IR_FENCE) {
+                self.rows.object = NULL;
+            }
         }
         if (block->successors.count == 1) {
             supply_phis(&self, block, block->successors.items[0]);

@@ -1,5 +1,5 @@
 /* Loads, stores and atomics, by the shapes of the array and the index: one element, consecutive
- * ones, or a gather or a scatter. No access touches an inactive lane's element, and no store any
+ * ones, or a gather or a scatter. No access needs an inactive lane's element, and no store any
  * byte but its own. Every core sees stores in one order, so a volatile access is a plain one. */
 #include "compiler/machine/access.h"
 #include "compiler/x86/launch.h"
@@ -142,6 +142,9 @@ static parts load_consecutive(selector *self, const element_access *element) {
 
 selected select_load(selector *self, const ir_node *node) {
     element_access element = describe_access(node, MAX_OFFSET);
+    if (is_field_of_each_lane(&element)) {
+        return (selected){.vector = load_field_of_each_lane(self, &element, node)};
+    }
     if (!has_stride(&element, 0)) {
         return (selected){.vector = is_consecutive(&element) ? load_consecutive(self, &element)
                                                              : gather(self, &element)};
@@ -154,7 +157,7 @@ selected select_load(selector *self, const ir_node *node) {
     return (selected){.scalar = emit_value(&self->emitter, BANK_SCALAR, load)};
 }
 
-static void stage(selector *self, parts vector, int32_t offset) {
+void stage(selector *self, parts vector, int32_t offset) {
     for (uint32_t i = 0; i < vector.count; i++, offset += VECTOR_BYTES) {
         emit_effect(
             &self->emitter,

@@ -2,6 +2,7 @@
  * the ways between them. */
 #pragma once
 
+#include "compiler/machine/access.h"
 #include "compiler/machine/emitter.h"
 #include "compiler/machine/sites.h"
 #include "compiler/x86/instructions.h"
@@ -23,12 +24,23 @@ typedef struct selected {
     parts vector;
 } selected;
 
+/* Sixteen bytes of each lane's object, two lanes to a register. */
+typedef struct object_rows {
+    const ir_node *object; /* NULL once they may be out of date */
+    const ir_node *mask;
+    int32_t offset;
+    bool are_wide;    /* paired for 64-bit fields */
+    uint32_t read_at; /* the id of the node that needed them */
+    value_id pairs[2 * MAX_PARTS];
+} object_rows;
+
 typedef struct selector {
     machine_emitter emitter;
     const ir_function *source;
     site_table *sites;
     selected *nodes; /* by id */
     table constants;
+    object_rows rows; /* the latest */
 } selector;
 
 /* Sets the allocator's constraints from the instruction table. */
@@ -72,6 +84,12 @@ parts keep_low_halves(selector *self, parts wide);
 
 /* Sets the flags from a uniform bool, and returns the condition under which it is true. */
 x86_condition test_truth(selector *self, const ir_node *node);
+
+/* Stores a vector in the frame's staging area. */
+void stage(selector *self, parts vector, int32_t offset);
+
+bool is_field_of_each_lane(const element_access *element);
+parts load_field_of_each_lane(selector *self, const element_access *element, const ir_node *node);
 
 /* Each selects a node of its kind. */
 value_id select_scalar(selector *self, const ir_node *node);

@@ -89,3 +89,16 @@ void expand_add_total(assembler *out, const machine_instruction *add, x86_operan
         sized(out, add, X86_ADD, sum, in_register(RDX));
     }
 }
+
+static x86_operand row_of(assembler *out, x86_operand address, int32_t lane) {
+    NARROW(out, X86_MOV, in_register(RCX), staged(STAGED_INDEXES, false, lane));
+    WIDE(out, X86_LEA, in_register(RCX), indexed(RCX, RCX, 0, 0));
+    return indexed(address.base, RCX, HEAP_ALIGNMENT_SHIFT - 1, address.value);
+}
+
+void expand_read_rows(assembler *out, const machine_instruction *read, x86_operand address,
+                      x86_operand result) {
+    NARROW(out, X86_VLOAD_HALF, result, row_of(out, address, read->immediate));
+    NARROW(out, X86_VINSERTI128, result, result,
+           row_of(out, address, read->immediate + read->condition), immediate(1));
+}

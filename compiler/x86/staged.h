@@ -12,3 +12,5 @@ void expand_for_active_lanes(assembler *out, const machine_instruction *access,
                              x86_operand address);
 void expand_scatter_all(assembler *out, const machine_instruction *scatter, x86_operand address);
 void expand_add_total(assembler *out, const machine_instruction *add, x86_operand address);
+void expand_read_rows(assembler *out, const machine_instruction *read, x86_operand address,
+                      x86_operand result);
