@@ -1,10 +1,8 @@
-/* A recursive-descent reader for the IR's text. After an error every token is the end of the text,
- * so the parser winds down without further checks. */
+/* A recursive-descent reader for the IR's text. */
 #include "compiler/ir/objects.h"
 #include "compiler/ir/text.h"
+#include "compiler/ir/tokens.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 
 enum {
@@ -12,145 +10,26 @@ enum {
     MAX_SUBJECT = 1 << 24
 };
 
-typedef struct parser {
-    ir_function *function;
-    compile_error *error;
-    const char *at;
-    const char *token; /* empty at the end of the text */
-    uint32_t line;
-    bool failed;
-    node_vector values;  /* by number; a value used before its definition has no block yet */
-    block_vector labels; /* by number */
-    block_vector order;
-} parser;
-
-static void fail(parser *self, const char *expected) {
-    if (!self->failed) {
-        compile_fail(self->error, COMPILE_BAD_REQUEST, "line %u: expected %s, found '%s'",
-                     self->line, expected, self->token);
-    }
-    self->failed = true;
-    self->token = "";
-}
-
-static size_t token_length(const char *at) {
-    if (*at == '"') {
-        size_t length = 1 + strcspn(at + 1, "\"\n");
-        return length + (at[length] == '"');
-    }
-    size_t length = strcspn(at, " \t\r\n,:;=[]|");
-    return length == 0 && *at ? 1 : length;
-}
-
-static void advance(parser *self) {
-    self->line += *self->token == '\n';
-    self->at += strspn(self->at, " \t\r");
-    if (*self->at == ';') {
-        self->at += strcspn(self->at, "\n");
-    }
-    size_t length = self->failed ? 0 : token_length(self->at);
-    self->token = arena_format(self->function->memory, "%.*s", (int)length, self->at);
-    self->at += length;
-}
-
-static bool accept(parser *self, const char *token) {
-    bool found = strcmp(self->token, token) == 0;
-    if (found) {
-        advance(self);
-    }
-    return found;
-}
-
-static void expect(parser *self, const char *token) {
-    if (!accept(self, token)) {
-        fail(self, token);
-    }
-}
-
-static bool at_line_end(const parser *self) {
-    return *self->token == '\n' || *self->token == '\0';
-}
-
-static void end_line(parser *self) {
-    if (!at_line_end(self)) {
-        fail(self, "the end of the line");
-    }
-    while (accept(self, "\n")) {
-    }
-}
-
-static bool at_numbered(const parser *self, const char *prefix) {
-    size_t length = strlen(prefix);
-    return strncmp(self->token, prefix, length) == 0 && isdigit((unsigned char)self->token[length]);
-}
-
-/* `end` is where the conversion of the token from `start` stopped. */
-static void end_number(parser *self, const char *start, const char *end) {
-    if (*end || end == start) {
-        fail(self, "a number");
-    }
-    advance(self);
-}
-
-static int64_t read_integer(parser *self, size_t skip, ir_type type) {
-    char *end = NULL;
-    const char *start = self->token + skip;
-    errno = 0;
-    int64_t value = strtoll(start, &end, 10);
-    if (errno == ERANGE || (!type_is_wide(type) && value != (int32_t)value)) {
-        fail(self, "a number that fits its type");
-    }
-    end_number(self, start, end);
-    return value;
-}
-
-static uint32_t read_numbered(parser *self, const char *prefix, uint32_t limit) {
-    if (!at_numbered(self, prefix) || strtoull(self->token + strlen(prefix), NULL, 10) >= limit) {
-        fail(self, arena_format(self->function->memory, "%sN, with N below %u", prefix, limit));
-        return 0;
-    }
-    return (uint32_t)read_integer(self, strlen(prefix), TYPE_I32);
-}
-
-static const char *read_string(parser *self) {
-    size_t length = strlen(self->token);
-    if (length < 2 || self->token[0] != '"' || self->token[length - 1] != '"') {
-        fail(self, "a string");
-        return "";
-    }
-    char *string = arena_array(self->function->memory, char, length);
-    for (size_t from = 1, to = 0; from < length - 1; from++, to++) {
-        string[to] = self->token[from];
-        if (string[to] == '\\' && from + 3 < length - 1) {
-            char digits[] = {self->token[from + 2], self->token[from + 3], '\0'};
-            string[to] = (char)strtoul(digits, NULL, 16);
-            from += 3;
-        }
-    }
-    advance(self);
-    return string;
-}
-
-static ir_type read_type(parser *self) {
+static ir_type read_type(ir_parser *self) {
     for (ir_type type = TYPE_BOOL; type < TYPE_COUNT; type++) {
-        if (accept(self, ir_types[type].name)) {
+        if (accept_token(self, ir_types[type].name)) {
             return type;
         }
     }
-    fail(self, "a type or a value");
+    fail_expecting(self, "a type or a value");
     return TYPE_I32;
 }
 
-static heap_class read_array_class(parser *self) {
+static heap_class read_array_class(ir_parser *self) {
     heap_class array = heap_array_class(*self->token);
     if (strlen(self->token) != 1 || heap_element_letter(array) != *self->token) {
-        fail(self, "an element's letter");
+        fail_expecting(self, "an element's letter");
     }
-    advance(self);
+    next_token(self);
     return array;
 }
 
-static ir_block *read_block(parser *self) {
+static ir_block *read_block(ir_parser *self) {
     uint32_t number = read_numbered(self, "b", MAX_NUMBER);
     while (self->labels.count <= number) {
         vector_push(self->function->memory, &self->labels, NULL);
@@ -161,7 +40,7 @@ static ir_block *read_block(parser *self) {
     return self->labels.items[number];
 }
 
-static ir_node *read_value(parser *self) {
+static ir_node *read_value(ir_parser *self) {
     uint32_t number = read_numbered(self, "v", MAX_NUMBER);
     while (self->values.count <= number) {
         vector_push(self->function->memory, &self->values, NULL);
@@ -172,10 +51,10 @@ static ir_node *read_value(parser *self) {
     return self->values.items[number];
 }
 
-static ir_node *read_typed_leaf(parser *self) {
+static ir_node *read_typed_leaf(ir_parser *self) {
     ir_type type = read_type(self);
-    expect(self, ":");
-    if (accept(self, ir_operations[IR_UNDEFINED].name)) {
+    expect_token(self, ":");
+    if (accept_token(self, ir_operations[IR_UNDEFINED].name)) {
         return ir_leaf(self->function, IR_UNDEFINED, type, 0);
     }
     if (!type_is_float(type)) {
@@ -190,7 +69,7 @@ static ir_node *read_typed_leaf(parser *self) {
     return constant;
 }
 
-static ir_node *read_operand(parser *self) {
+static ir_node *read_operand(ir_parser *self) {
     ir_function *function = self->function;
     if (at_numbered(self, "v")) {
         return read_value(self);
@@ -203,16 +82,17 @@ static ir_node *read_operand(parser *self) {
         ir_type type = self->failed ? TYPE_I32 : function->arguments.items[index].type;
         return ir_leaf(function, IR_ARGUMENT, type, index);
     }
-    if (accept(self, "_")) {
+    if (accept_token(self, "_")) {
         return ir_leaf(function, IR_UNDEFINED, TYPE_VOID, 0);
     }
-    bool is_true = accept(self, "true");
-    if (is_true || accept(self, "false")) {
+    bool is_true = accept_token(self, "true");
+    if (is_true || accept_token(self, "false")) {
         return ir_constant(function, TYPE_BOOL, is_true);
     }
     for (ir_operation leaf = 0; leaf < IR_OPERATION_COUNT; leaf++) {
         const operation_info *info = &ir_operations[leaf];
-        if ((info->flags & IS_LEAF) && info->signature[0] == 'i' && accept(self, info->name)) {
+        if ((info->flags & IS_LEAF) && info->signature[0] == 'i' &&
+            accept_token(self, info->name)) {
             return ir_leaf(function, leaf, TYPE_I32, 0);
         }
         if ((info->flags & IS_LEAF) && info->signature[0] == 'r' && at_numbered(self, info->name)) {
@@ -223,23 +103,23 @@ static ir_node *read_operand(parser *self) {
 }
 
 /* Up to a bar or a closing bracket. */
-static uint32_t read_words(parser *self, ir_node *node) {
+static uint32_t read_words(ir_parser *self, ir_node *node) {
     uint32_t count = 0;
     for (; !self->failed && *self->token != '|' && *self->token != ']'; count++) {
         ir_add_input(self->function, node, read_operand(self));
-        accept(self, ",");
+        accept_token(self, ",");
     }
     return count;
 }
 
-static uint32_t read_bracketed_words(parser *self, ir_node *node) {
-    expect(self, "[");
+static uint32_t read_bracketed_words(ir_parser *self, ir_node *node) {
+    expect_token(self, "[");
     uint32_t count = read_words(self, node);
-    expect(self, "]");
+    expect_token(self, "]");
     return count;
 }
 
-static id_vector read_subjects(parser *self, uint32_t limit) {
+static id_vector read_subjects(ir_parser *self, uint32_t limit) {
     id_vector numbers = {0};
     while (at_numbered(self, "#")) {
         vector_push(self->function->memory, &numbers, read_numbered(self, "#", limit));
@@ -247,38 +127,39 @@ static id_vector read_subjects(parser *self, uint32_t limit) {
     return numbers;
 }
 
-static void read_after_frames(parser *self, ir_node *node, ir_site *site) {
+static void read_after_frames(ir_parser *self, ir_node *node, ir_site *site) {
     const object_model *model = self->function->objects;
-    if (accept(self, "result")) {
+    if (accept_token(self, "result")) {
         site->result_type = *self->token;
-        advance(self);
+        next_token(self);
         read_bracketed_words(self, node);
     }
     VECTOR(virtual_object) objects = {0};
-    while (accept(self, "object")) {
+    while (accept_token(self, "object")) {
         virtual_object object = {.classes = read_subjects(self, model->classes.count)};
         object.fields =
-            accept(self, "fields") ? read_subjects(self, model->fields.count).items : NULL;
+            accept_token(self, "fields") ? read_subjects(self, model->fields.count).items : NULL;
         object.value_count = read_bracketed_words(self, node) - OBJECT_VALUES;
         vector_push(self->function->memory, &objects, object);
     }
     site->objects = objects.items;
     site->object_count = objects.count;
-    site->has_stack = accept(self, "stack") && read_bracketed_words(self, node);
+    site->has_stack = accept_token(self, "stack") && read_bracketed_words(self, node);
 }
 
-static void read_site(parser *self, ir_node *node) {
+static void read_site(ir_parser *self, ir_node *node) {
     arena *memory = self->function->memory;
     ir_site *site = arena_new(memory, ir_site);
-    while (site->reason < DEOPT_REASON_COUNT && !accept(self, deopt_reason_name(site->reason))) {
+    while (site->reason < DEOPT_REASON_COUNT &&
+           !accept_token(self, deopt_reason_name(site->reason))) {
         site->reason++;
     }
     if (site->reason == DEOPT_REASON_COUNT) {
-        fail(self, "a deopt reason");
+        fail_expecting(self, "a deopt reason");
     }
     site->detail = read_string(self);
     VECTOR(frame_size) frames = {0};
-    expect(self, "at");
+    expect_token(self, "at");
     do {
         source_position *position = arena_new(memory, source_position);
         position->caller = site->position;
@@ -288,24 +169,24 @@ static void read_site(parser *self, ir_node *node) {
         position->bytecode_index = (uint32_t)read_integer(self, 0, TYPE_I32);
         position->line = (uint32_t)read_integer(self, 0, TYPE_I32);
         site->position = position;
-        if (accept(self, "[")) {
+        if (accept_token(self, "[")) {
             frame_size size = {.locals = read_words(self, node)};
-            expect(self, "|");
+            expect_token(self, "|");
             size.stack = read_words(self, node);
-            size.monitors = accept(self, "|") ? read_words(self, node) : 0;
-            expect(self, "]");
+            size.monitors = accept_token(self, "|") ? read_words(self, node) : 0;
+            expect_token(self, "]");
             vector_push(memory, &frames, size);
         }
-    } while (accept(self, "at"));
+    } while (accept_token(self, "at"));
     site->frames = frames.items;
     site->frame_count = frames.count;
     read_after_frames(self, node, site);
     node->site = site;
 }
 
-static void read_cases(parser *self, ir_node *node) {
+static void read_cases(ir_parser *self, ir_node *node) {
     case_vector *cases = arena_new(self->function->memory, case_vector);
-    while (accept(self, "case")) {
+    while (accept_token(self, "case")) {
         int32_t key = (int32_t)read_integer(self, 0, TYPE_I32);
         uint32_t successor = block_position(&node->block->successors, read_block(self));
         vector_push(self->function->memory, cases, (ir_case){key, successor});
@@ -313,18 +194,18 @@ static void read_cases(parser *self, ir_node *node) {
     node->cases = cases;
 }
 
-static ir_operation read_operation(parser *self) {
+static ir_operation read_operation(ir_parser *self) {
     for (ir_operation operation = 0; operation < IR_OPERATION_COUNT; operation++) {
         const operation_info *info = &ir_operations[operation];
-        if (!(info->flags & IS_LEAF) && accept(self, info->name)) {
+        if (!(info->flags & IS_LEAF) && accept_token(self, info->name)) {
             return operation;
         }
     }
-    fail(self, "an operation");
+    fail_expecting(self, "an operation");
     return IR_RETURN;
 }
 
-static void read_operands(parser *self, ir_node *node) {
+static void read_operands(ir_parser *self, ir_node *node) {
     do {
         if (at_numbered(self, "b")) {
             vector_push(self->function->memory, &node->block->successors, read_block(self));
@@ -333,10 +214,10 @@ static void read_operands(parser *self, ir_node *node) {
         } else {
             ir_add_input(self->function, node, read_operand(self));
         }
-    } while (accept(self, ","));
+    } while (accept_token(self, ","));
 }
 
-static void read_attributes(parser *self, ir_node *node) {
+static void read_attributes(ir_parser *self, ir_node *node) {
     if (node_has(node, HAS_ARRAY)) {
         node->immediate = read_array_class(self);
     } else if (node_has(node, IS_NUMBERED)) {
@@ -344,22 +225,22 @@ static void read_attributes(parser *self, ir_node *node) {
     }
     static const char *const flags[] = {ACCESS_FLAG_NAMES};
     for (size_t bit = 0; bit < COUNT_OF(flags); bit++) {
-        node->access |= accept(self, flags[bit]) << bit;
+        node->access |= accept_token(self, flags[bit]) << bit;
     }
     if (at_numbered(self, "#")) {
         node->subject = read_numbered(self, "#", MAX_SUBJECT);
     }
 }
 
-static void read_node(parser *self, ir_block *block) {
+static void read_node(ir_parser *self, ir_block *block) {
     ir_function *function = self->function;
     bool defines = at_numbered(self, "v");
     ir_node *node = defines ? read_value(self) : ir_node_make(function, IR_PHI, TYPE_VOID);
     if (defines) {
         if (node->block) {
-            fail(self, "a value that is not yet defined");
+            fail_expecting(self, "a value that is not yet defined");
         }
-        expect(self, "=");
+        expect_token(self, "=");
         node->type = read_type(self);
     }
     node->block = block;
@@ -380,78 +261,79 @@ static void read_node(parser *self, ir_block *block) {
     end_line(self);
 }
 
-static void read_block_body(parser *self) {
+static void read_block_body(ir_parser *self) {
     ir_block *block = read_block(self);
     if (block->terminator) {
-        fail(self, "a block that is not yet defined");
+        fail_expecting(self, "a block that is not yet defined");
     }
     block->index = self->order.count;
     vector_push(self->function->memory, &self->order, block);
-    block->cold = accept(self, "cold");
-    for (bool more = accept(self, "<-"); more; more = accept(self, ",")) {
+    block->cold = accept_token(self, "cold");
+    for (bool more = accept_token(self, "<-"); more; more = accept_token(self, ",")) {
         vector_push(self->function->memory, &block->predecessors, read_block(self));
     }
-    expect(self, ":");
+    expect_token(self, ":");
     end_line(self);
     while (!block->terminator) {
         read_node(self, block);
     }
 }
 
-static uint32_t read_argument_class(parser *self) {
+static uint32_t read_argument_class(ir_parser *self) {
     return at_numbered(self, "#") ? read_numbered(self, "#", MAX_SUBJECT) : read_array_class(self);
 }
 
-static void expect_subject(parser *self, uint32_t number) {
-    expect(self, arena_format(self->function->memory, "#%u", number));
+static void expect_subject(ir_parser *self, uint32_t number) {
+    expect_token(self, arena_format(self->function->memory, "#%u", number));
 }
 
-static void read_declarations(parser *self) {
+static void read_declarations(ir_parser *self) {
     ir_function *function = self->function;
     object_model *model = function->objects;
-    for (; accept(self, "class"); end_line(self)) {
+    for (; accept_token(self, "class"); end_line(self)) {
         expect_subject(self, model->classes.count);
         const char *name = read_string(self);
         uint32_t super =
-            accept(self, "extends") ? read_numbered(self, "#", model->classes.count) : 0;
+            accept_token(self, "extends") ? read_numbered(self, "#", model->classes.count) : 0;
         uint32_t number = add_class(model, name, *name == '[' ? FORM_ARRAY : FORM_OBJECT, super);
         class_at(model, number)->is_instantiated = true;
     }
-    for (; accept(self, "field"); end_line(self)) {
+    for (; accept_token(self, "field"); end_line(self)) {
         expect_subject(self, model->fields.count);
-        expect(self, "of");
+        expect_token(self, "of");
         uint32_t owner = read_numbered(self, "#", model->classes.count);
         field_name name = {class_at(model, owner)->name, read_string(self), self->token};
         read_array_class(self);
         add_field(model, owner, name);
     }
-    for (; accept(self, "variable"); end_line(self)) {
+    for (; accept_token(self, "variable"); end_line(self)) {
         vector_push(function->memory, &function->variables, read_type(self));
     }
 }
 
-static void read_header(parser *self) {
-    expect(self, "arguments");
-    for (bool more = !at_line_end(self); more; more = accept(self, ",")) {
+static void read_header(ir_parser *self) {
+    expect_token(self, "arguments");
+    for (bool more = !at_line_end(self); more; more = accept_token(self, ",")) {
         ir_argument argument = {read_type(self), HEAP_NULL};
         if (argument.type == TYPE_REF) {
-            argument.class_id = accept(self, ":") ? read_argument_class(self) : HEAP_REFERENCE;
+            argument.class_id =
+                accept_token(self, ":") ? read_argument_class(self) : HEAP_REFERENCE;
         }
         vector_push(self->function->memory, &self->function->arguments, argument);
     }
     end_line(self);
-    if (accept(self, "allocates")) {
+    if (accept_token(self, "allocates")) {
         self->function->allocates = true;
         end_line(self);
     }
-    if (accept(self, "lanes")) {
+    if (accept_token(self, "lanes")) {
         self->function->lanes = (uint32_t)read_integer(self, 0, TYPE_I32);
         end_line(self);
     }
 }
 
 ir_function *ir_parse(arena *memory, const char *source, compile_error *error) {
-    parser self = {ir_function_make(memory), error, source, .token = "\n"};
+    ir_parser self = {ir_function_make(memory), error, source, .token = "\n"};
     end_line(&self);
     read_header(&self);
     read_declarations(&self);
@@ -459,7 +341,7 @@ ir_function *ir_parse(arena *memory, const char *source, compile_error *error) {
         read_block_body(&self);
     } while (*self.token);
     if (self.order.count != self.function->blocks.count) {
-        fail(&self, "a definition of every block");
+        fail_expecting(&self, "a definition of every block");
     }
     self.function->blocks = self.order;
     return self.failed ? NULL : self.function;

@@ -6,46 +6,14 @@
  * and otherwise a constant past the heap that stands for the allocation. So `==` compares
  * identities, and a deopt record can tell which of its objects are one. An allocation in a loop
  * uses its constant again, so objects that go around are renamed after the header's phis. */
-#include "compiler/analysis/webs.h"
+#include "compiler/optimise/scalars.h"
+
 #include "compiler/ir/control_flow.h"
-#include "compiler/ir/variables.h"
 #include "compiler/optimise/passes.h"
 
 enum {
     MAX_ROUNDS = 16
 };
-
-typedef struct replaced {
-    uint32_t variables; /* the first; they are in the order of a deopt_object's slots */
-    uint32_t identity;
-} replaced;
-
-typedef struct replacer {
-    ir_builder at;
-    web_choice webs;
-    replaced *members;         /* by node id */
-    uint32_t *passed;          /* by variable: the first of those that stand for it */
-    const ir_block *block;     /* the one being rewritten, before any splitting */
-    const ir_node *checkpoint; /* the latest */
-} replacer;
-
-static const object_web *web_of(const replacer *self, const ir_node *node) {
-    const object_web *web = node->id < self->webs.node_count ? self->webs.web_of[node->id] : NULL;
-    return web && web->is_chosen ? web : NULL;
-}
-
-static uint32_t value_count(const object_web *web) {
-    return web->length ? web->length : web->fields.count;
-}
-
-static heap_class kind_of_value(const object_model *model, const object_web *web, uint32_t value) {
-    return web->length ? element_kind(model, web->classes.items[0])
-                       : field_at(model, web->fields.items[value])->kind;
-}
-
-static uint32_t slot_count(const object_web *web) {
-    return OBJECT_VALUES + value_count(web);
-}
 
 static uint32_t add_variables(ir_function *function, const object_web *web) {
     uint32_t first = add_variable(function, TYPE_REF);
@@ -75,29 +43,12 @@ static uint32_t declare_variables(replacer *self) {
     return first;
 }
 
-static ir_node *get(replacer *self, const ir_node *member, uint32_t slot) {
-    return emit_get(&self->at, self->members[member->id].variables + slot);
-}
-
-static void set(replacer *self, const ir_node *member, uint32_t slot, ir_node *value) {
-    emit_set(&self->at, self->members[member->id].variables + slot, value);
-}
-
-static ir_node *own_identity(const replacer *self, const ir_node *member) {
-    return ir_constant(self->at.function, TYPE_REF, self->members[member->id].identity);
-}
-
-static ir_node *zero_value(const replacer *self, const object_web *web, uint32_t value) {
-    ir_function *function = self->at.function;
-    return ir_constant(function, type_of_kind(kind_of_value(function->objects, web, value)), 0);
-}
-
 static void replace_allocation(replacer *self, const ir_node *object) {
     const object_web *web = web_of(self, object);
-    set(self, object, OBJECT_IDENTITY, own_identity(self, object));
-    set(self, object, OBJECT_CLASS, ir_constant(self->at.function, TYPE_I32, object->subject));
+    set_slot(self, object, OBJECT_IDENTITY, own_identity(self, object));
+    set_slot(self, object, OBJECT_CLASS, ir_constant(self->at.function, TYPE_I32, object->subject));
     for (uint32_t value = 0; value < value_count(web); value++) {
-        set(self, object, OBJECT_VALUES + value, zero_value(self, web, value));
+        set_slot(self, object, OBJECT_VALUES + value, zero_value(self, web, value));
     }
 }
 
@@ -108,11 +59,11 @@ static void replace_access(replacer *self, ir_node *access) {
                              ? id_vector_find(&web_of(self, object)->fields, access->subject)
                              : (uint32_t)input(access, ELEMENT_INDEX)->immediate);
     if (access->operation == IR_LOAD) {
-        access->replacement = get(self, object, slot);
+        access->replacement = get_slot(self, object, slot);
         return;
     }
     char letter = heap_element_letter((heap_class)access->immediate);
-    set(self, object, slot, emit_narrowing(&self->at, letter, input(access, ELEMENT_VALUE)));
+    set_slot(self, object, slot, emit_narrowing(&self->at, letter, input(access, ELEMENT_VALUE)));
 }
 
 static void describe_in_state(replacer *self, ir_node *node) {
@@ -133,7 +84,7 @@ static void describe_in_state(replacer *self, ir_node *node) {
                         (virtual_object){web->classes, value_count(web),
                                          web->length ? NULL : web->fields.items, web->device_only});
             for (uint32_t slot = 0; slot < slot_count(web); slot++) {
-                ir_add_input(function, node, get(self, member, slot));
+                ir_add_input(function, node, get_slot(self, member, slot));
             }
         }
         if (web) {
@@ -158,8 +109,7 @@ static ir_node *emit_at_checkpoint(replacer *self, ir_operation operation, ir_ty
     return node;
 }
 
-/* For what an object holds, which now escapes in its place. */
-static void repeat_checkpoint(replacer *self) {
+void repeat_checkpoint(replacer *self) {
     emit_at_checkpoint(self, IR_CHECKPOINT, TYPE_VOID, input(self->checkpoint, 0));
 }
 
@@ -172,7 +122,7 @@ static ir_node *allocate_as(replacer *self, const ir_node *member, uint32_t numb
     object->access = ALLOCATION_IS_PLACED;
     for (uint32_t i = 0; i < fields->count; i++) {
         if (class_has_field(function->objects, number, fields->items[i])) {
-            ir_node *value = get(self, member, OBJECT_VALUES + i);
+            ir_node *value = get_slot(self, member, OBJECT_VALUES + i);
             if (value->type == TYPE_REF) {
                 repeat_checkpoint(self);
             }
@@ -193,98 +143,27 @@ static ir_node *materialise(replacer *self, const ir_node *member) {
     ir_builder *at = &self->at;
     const object_web *web = web_of(self, member);
     ir_node *reference = ir_add_phi(at->function, ir_block_make(at->function), TYPE_REF);
-    ir_node *identity = get(self, member, OBJECT_IDENTITY);
+    ir_node *identity = get_slot(self, member, OBJECT_IDENTITY);
     ir_node *bits = emit(at, IR_ADDRESS, TYPE_I32, identity, NULL, NULL);
     ir_block *otherwise = begin_if(at, emit_with(at, IR_ULT, bits, REFERENCE_VIRTUAL));
     arrive_with(self, reference, emit_fixed(at, IR_REFERENCE, TYPE_REF, bits));
     for_each_value (number, &web->classes) {
         at->block = otherwise;
         if (number != vector_last(&web->classes)) {
-            otherwise = begin_if(at, emit_with(at, IR_EQ, get(self, member, OBJECT_CLASS), number));
+            otherwise =
+                begin_if(at, emit_with(at, IR_EQ, get_slot(self, member, OBJECT_CLASS), number));
         }
         arrive_with(self, reference, allocate_as(self, member, number));
     }
     at->block = reference->block;
     for_each_value (name, &web->members) {
         if (dominates(name->block, self->block)) {
-            ir_node *own = get(self, name, OBJECT_IDENTITY);
-            set(self, name, OBJECT_IDENTITY,
-                emit_select(at, emit_binary(at, IR_EQ, own, identity), reference, own));
+            ir_node *own = get_slot(self, name, OBJECT_IDENTITY);
+            set_slot(self, name, OBJECT_IDENTITY,
+                     emit_select(at, emit_binary(at, IR_EQ, own, identity), reference, own));
         }
     }
     return reference;
-}
-
-static id_vector classes_with_field(const object_model *model, uint32_t field) {
-    id_vector found = {0};
-    for (uint32_t number = HEAP_FIRST_OWN_CLASS; number < model->classes.count; number++) {
-        if (class_at(model, number)->is_instantiated && class_has_field(model, number, field)) {
-            vector_push(model->memory, &found, number);
-        }
-    }
-    return found;
-}
-
-/* The slots of an object in memory, which may be null or lack some of the fields. */
-static void read_real(replacer *self, const object_web *web, ir_node *object, ir_node **slots) {
-    ir_builder *at = &self->at;
-    const object_model *model = at->function->objects;
-    slots[OBJECT_IDENTITY] = object;
-    slots[OBJECT_CLASS] = emit(at, IR_CLASS_OF, TYPE_I32, object, NULL, NULL);
-    for (uint32_t i = 0; i < web->fields.count; i++) {
-        if (slots[OBJECT_VALUES + i]) {
-            continue;
-        }
-        uint32_t owner = field_at(model, web->fields.items[i])->owner;
-        ir_node *has_them =
-            emit_class_test(at, object, classes_with_field(model, web->fields.items[i]));
-        ir_block *join = ir_block_make(at->function);
-        ir_jump(at->function, begin_if(at, has_them), join);
-        for (uint32_t j = i; j < web->fields.count; j++) {
-            if (field_at(model, web->fields.items[j])->owner == owner) {
-                ir_location field = field_location(at->function, object, web->fields.items[j]);
-                ir_node *phi = ir_add_phi(at->function, join, type_of_kind(field.kind));
-                ir_add_input(at->function, phi, zero_value(self, web, j));
-                ir_add_input(at->function, phi, emit_access(at, IR_LOAD, field, NULL, NULL));
-                slots[OBJECT_VALUES + j] = phi;
-            }
-        }
-        ir_jump(at->function, at->block, join);
-        at->block = join;
-    }
-}
-
-static ir_node **read_slots(replacer *self, const object_web *web, ir_node *object) {
-    ir_node **slots = arena_array(self->at.function->memory, ir_node *, slot_count(web));
-    if (!web_of(self, object)) {
-        read_real(self, web, object, slots);
-        return slots;
-    }
-    for (uint32_t slot = 0; slot < slot_count(web); slot++) {
-        slots[slot] = get(self, object, slot);
-    }
-    return slots;
-}
-
-/* To or from a subroutine. If nothing gets the variable, there is nothing to do. */
-static void pass(replacer *self, const ir_node *assignment) {
-    const ir_node *getter = self->webs.getter[assignment->immediate];
-    if (!getter) {
-        return;
-    }
-    ir_node **slots = read_slots(self, web_of(self, getter), input(assignment, 0));
-    for (uint32_t slot = 0; slot < slot_count(web_of(self, getter)); slot++) {
-        if (slots[slot]->type == TYPE_REF) {
-            repeat_checkpoint(self);
-        }
-        emit_set(&self->at, self->passed[assignment->immediate] + slot, slots[slot]);
-    }
-}
-
-static void receive(replacer *self, const ir_node *member) {
-    for (uint32_t slot = 0; slot < slot_count(web_of(self, member)); slot++) {
-        set(self, member, slot, emit_get(&self->at, self->passed[member->immediate] + slot));
-    }
 }
 
 static bool tests_for_null(const replacer *self, const ir_node *node) {
@@ -295,15 +174,15 @@ static bool tests_for_null(const replacer *self, const ir_node *node) {
 static void rewrite_node(replacer *self, ir_node *node) {
     bool on_member = node->inputs.count > 0 && web_of(self, input(node, 0));
     if (web_of(self, node)) {
-        (node->operation == IR_GET ? receive : replace_allocation)(self, node);
+        (node->operation == IR_GET ? receive_object : replace_allocation)(self, node);
     } else if (node->operation == IR_SET &&
                (self->passed[node->immediate] ||
                 (on_member && web_of(self, input(node, 0))->crosses_calls))) {
-        pass(self, node);
+        pass_object(self, node);
     } else if (on_member && node_has(node, HAS_ARRAY)) {
         replace_access(self, node);
     } else if (on_member && node->operation == IR_CLASS_OF) {
-        node->replacement = get(self, input(node, 0), OBJECT_CLASS);
+        node->replacement = get_slot(self, input(node, 0), OBJECT_CLASS);
     } else if (tests_for_null(self, node)) {
         node->replacement = ir_constant(self->at.function, TYPE_BOOL, false);
     } else {
@@ -312,74 +191,12 @@ static void rewrite_node(replacer *self, ir_node *node) {
         }
         for_each (operand, &node->inputs) {
             if (web_of(self, *operand)) {
-                *operand = node->operation == IR_EQ ? get(self, *operand, OBJECT_IDENTITY)
+                *operand = node->operation == IR_EQ ? get_slot(self, *operand, OBJECT_IDENTITY)
                                                     : materialise(self, *operand);
             }
         }
         self->checkpoint = node->operation == IR_CHECKPOINT ? node : self->checkpoint;
         ir_append(self->at.function, self->at.block, node);
-    }
-}
-
-/* What one phi is about to hold. */
-typedef struct arrival {
-    const ir_node *phi;
-    ir_node **slots;
-    ir_node *identity; /* before any renaming */
-} arrival;
-
-typedef VECTOR(arrival) arrivals;
-
-static ir_node *is_from_loop(replacer *self, const object_web *web, const ir_loop *loop,
-                             ir_node *identity) {
-    ir_builder *at = &self->at;
-    uint32_t first = 0;
-    uint32_t count = 0;
-    for_each_value (member, &web->members) {
-        if (loop_contains(loop, member->block) && count++ == 0) {
-            first = self->members[member->id].identity;
-        }
-    }
-    ir_node *bits = emit(at, IR_ADDRESS, TYPE_I32, identity, NULL, NULL);
-    return emit_with(at, IR_ULT, emit_with(at, IR_SUB, bits, first), count);
-}
-
-/* An object that the loop has made takes the identity of the first phi that holds it. */
-static void rename_for_next_iteration(replacer *self, const ir_loop *loop, const arrivals *all) {
-    ir_builder *at = &self->at;
-    for_each (one, all) {
-        const object_web *web = web_of(self, one->phi);
-        ir_node *renamed = own_identity(self, one->phi);
-        for (const arrival *earlier = one; earlier-- > all->items;) {
-            if (web_of(self, earlier->phi) == web) {
-                renamed = emit_select(at, emit_binary(at, IR_EQ, one->identity, earlier->identity),
-                                      own_identity(self, earlier->phi), renamed);
-            }
-        }
-        one->slots[OBJECT_IDENTITY] =
-            emit_select(at, is_from_loop(self, web, loop, one->identity), renamed, one->identity);
-    }
-}
-
-/* Phis act at once, so all are read before any is set. */
-static void supply_phis(replacer *self, const ir_block *to, uint32_t edge) {
-    arena *memory = self->at.function->memory;
-    arrivals all = {0};
-    for_each_value (phi, &to->phis) {
-        const object_web *web = web_of(self, phi);
-        if (!web) {
-            continue;
-        }
-        ir_node **slots = read_slots(self, web, input(phi, edge));
-        vector_push(memory, &all, (arrival){phi, slots, slots[OBJECT_IDENTITY]});
-    }
-    if (is_loop_header(to) && edge == FROM_LATCH) {
-        rename_for_next_iteration(self, to->loop, &all);
-    }
-    for_each (one, &all) {
-        for (uint32_t slot = 0; slot < slot_count(web_of(self, one->phi)); slot++) {
-            set(self, one->phi, slot, one->slots[slot]);
-        }
     }
 }
 
@@ -395,7 +212,7 @@ static void rewrite_block(replacer *self, ir_block *block) {
         rewrite_node(self, node);
     }
     if (next) {
-        supply_phis(self, next, edge);
+        supply_object_phis(self, next, edge);
     }
     ir_move_exit(&exit, self->at.block);
 }
