@@ -74,6 +74,7 @@ typedef VECTOR(const char *) type_vector;
 
 static type_vector parameter_types(arena *memory, const verified_method *code) {
     type_vector types = {0};
+    vector_reserve(memory, &types, MAX_PARAMETER_WORDS);
     if (!(code->method->flags & ACC_STATIC)) {
         vector_push(memory, &types, arena_format(memory, "L%s;", code->owner->name));
     }

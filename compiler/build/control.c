@@ -82,18 +82,18 @@ static void enter_block(scope *self, uint32_t index) {
     self->block = index;
     self->depth = entry->depth;
     entry->phis = assigned ? arena_array(memory, ir_node *, size) : NULL;
-    node_vector values = {0};
+    uint32_t ways = entry->frames.count;
+    node_vector values = {arena_array(memory, ir_node *, ways), ways, ways};
     for (uint32_t word = 0; word < size; word++) {
         bool is_local = word < self->local_count;
         self->words[word] = NULL;
         if (is_local && !local_is_live(code, code->blocks.items[index].first, word)) {
             continue;
         }
-        values.count = 0;
-        for_each_value (frame, &entry->frames) {
-            vector_push(memory, &values, frame[word]);
+        for (uint32_t way = 0; way < ways; way++) {
+            values.items[way] = entry->frames.items[way][word];
         }
-        const ir_node *first = entry->frames.items[0][word];
+        const ir_node *first = values.items[0];
         bool changes = assigned && first && first->operation != IR_UNINITIALISED &&
                        (!is_local || assigned[word]);
         self->words[word] = merge_values(shared, entry->block, values, changes);

@@ -36,14 +36,27 @@ static const class_field *declared_field(const class_file *file, const class_con
 }
 
 /* Of the JDK's own fields, a client can read only the public constants. */
-static bool is_open(const java_class *owner, const class_field *declared) {
+static java_field *open_field(java_world *world, java_class *owner, const class_constant *member) {
+    const class_field *declared = class_file_field(owner->file, member->name, member->descriptor);
     const unsigned constant = ACC_PUBLIC | ACC_STATIC | ACC_FINAL;
-    return owner->origin != FROM_JDK ||
-           ((declared->flags & constant) == constant && (owner->file->flags & ACC_PUBLIC));
+    bool is_open = owner->origin != FROM_JDK ||
+                   ((declared->flags & constant) == constant && (owner->file->flags & ACC_PUBLIC));
+    return is_open ? field_in(world, owner, declared) : NULL;
 }
 
-/* An interface's constant hides a superclass's field, but javac refuses to use such a name. So the
- * superclasses come first, which seldom leaves a need to load the interfaces. */
+/* The constant of an interface that `named` has and `super` has not, which would hide its field. */
+static java_class *interface_with(java_world *world, java_class *named, java_class *super,
+                                  const class_constant *member) {
+    const class_vector *supertypes = supertypes_of(world, named);
+    for_each_value (type, supertypes) {
+        if (declared_field(type->file, member) && (type->file->flags & ACC_INTERFACE) &&
+            (!super || is_subtype(world, super, type) == VERDICT_NO)) {
+            return type;
+        }
+    }
+    return super;
+}
+
 java_field *resolve_field(java_world *world, const class_file *asker,
                           const class_constant *member) {
     java_class *named = class_named(world, member->class_name);
@@ -59,12 +72,10 @@ java_field *resolve_field(java_world *world, const class_file *asker,
     while (owner && !declared_field(owner->file, member)) {
         owner = owner->super;
     }
-    for (uint32_t i = 0; !owner && i < supertypes_of(world, named)->count; i++) {
-        java_class *type = named->supertypes.items[i];
-        owner = declared_field(type->file, member) ? type : NULL;
+    if (!owner || (owner != named && (declared_field(owner->file, member)->flags & ACC_STATIC))) {
+        owner = interface_with(world, named, owner, member);
     }
-    declared = owner ? declared_field(owner->file, member) : NULL;
-    return declared && is_open(owner, declared) ? field_in(world, owner, declared) : NULL;
+    return owner ? open_field(world, owner, member) : NULL;
 }
 
 java_method *method_in(java_world *world, java_class *owner, const class_file *file,

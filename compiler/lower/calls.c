@@ -238,9 +238,9 @@ static void carry_in_frame(call_lowering *self, const cut *edge, ir_builder *lea
                            ir_builder *arriving) {
     ir_function *function = self->function;
     node_vector saved = add_site(self->sites, edge->call, 0);
-    id_vector positions = {0};
-    for_each_value (value, &edge->live) {
-        vector_push(function->memory, &positions, position_among(function->memory, &saved, value));
+    uint32_t *positions = arena_array(function->memory, uint32_t, edge->live.count);
+    for (uint32_t i = 0; i < edge->live.count; i++) {
+        positions[i] = position_among(function->memory, &saved, edge->live.items[i]);
     }
     uint32_t number = add_frame_class(self, &saved);
     int64_t units = units_of(class_at(function->objects, number)->bytes);
@@ -265,7 +265,7 @@ static void carry_in_frame(call_lowering *self, const cut *edge, ir_builder *lea
     frame = top_frame(arriving);
     for (uint32_t i = 0; i < edge->live.count; i++) {
         const ir_node *value = edge->live.items[i];
-        ir_node *restored = access_saved(arriving, frame, number, positions.items[i], NULL);
+        ir_node *restored = access_saved(arriving, frame, number, positions[i], NULL);
         emit_set(arriving, self->variable_of[value->id] - 1,
                  value->type == TYPE_BOOL ? emit_with(arriving, IR_EQ, restored, 0) : restored);
     }

@@ -177,6 +177,32 @@ class FieldTest {
         }
     }
 
+    interface Scaled {
+        int[] FACTORS = {3};
+    }
+
+    static class Secretive {
+        private static final int[] FACTORS = {5};
+
+        static int secret() {
+            return FACTORS[0];
+        }
+    }
+
+    static final class Both extends Secretive implements Scaled {
+        static int factor() {
+            return FACTORS[0];
+        }
+    }
+
+    @Test
+    void aConstantOfAnInterfaceHidesAPrivateFieldAbove() {
+        check(in -> {
+            int[] out = in.ints(N);
+            return i -> out[i] = Both.factor() * 10 + Secretive.secret();
+        });
+    }
+
     @Test
     void instanceFieldsOfEveryType() {
         check(in -> {
