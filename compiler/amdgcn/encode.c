@@ -32,13 +32,13 @@ static void emit_prologue(gcn_program *program, const gcn_program *body, bool ha
     gcn_instruction load = {S_LOAD_DWORD,
                             registers(SGPR_SCRATCH, 1),
                             {registers(SGPR_LAUNCH, 2)},
-                            .offset = offsetof(amdgcn_launch, first_x)};
+                            .offset = offsetof(gpu_launch, first_x)};
     program_add(program, load);
     EMIT(program, S_LSHL_B32, first_x, registers(group_x, 1),
          literal(__builtin_ctz(AMDGCN_WAVE_LANES)));
     EMIT(program, S_ADD_U32, first_x, first_x, load.result);
     if (reads_register(body, SGPR_ROW)) {
-        load.offset = offsetof(amdgcn_launch, first_y);
+        load.offset = offsetof(gpu_launch, first_y);
         program_add(program, load);
         EMIT(program, S_ADD_U32, registers(SGPR_ROW, 1), registers(group_x + 1, 1), load.result);
     }
@@ -130,7 +130,7 @@ static uint32_t greater(uint32_t left, uint32_t right) {
 static kernel_image measure(const target *self, machine_function *const *versions,
                             const compiled_kernel *kernel) {
     uint32_t arguments = kernel->argument_count + HIDDEN_ARGUMENT_COUNT;
-    kernel_image image = {self->details, .launch_bytes = (uint32_t)(sizeof(amdgcn_launch) +
+    kernel_image image = {self->details, .launch_bytes = (uint32_t)(sizeof(gpu_launch) +
                                                                     arguments * sizeof(uint64_t))};
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         const bank_usage *usage = versions[version]->usage;

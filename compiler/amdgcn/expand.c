@@ -265,7 +265,7 @@ void expand_poll(expander *self, int32_t resume) {
     restore_exec(self);
     EMIT(self->program, S_ADD_U32, clock, clock, literal(POLL_CLOCK_STEP));
     EMIT_TO(self->program, S_CBRANCH_SCC0, resume);
-    load_launch_field(self, scratch(BANK_SCALAR_PAIR), offsetof(amdgcn_launch, cancel));
+    load_launch_field(self, scratch(BANK_SCALAR_PAIR), offsetof(gpu_launch, cancel));
     copy(self, scratch(BANK_VECTOR_PAIR), scratch(BANK_SCALAR_PAIR));
     EMIT(self->program, GLOBAL_LOAD_FROM_HOST, scratch(BANK_VECTOR), scratch(BANK_VECTOR_PAIR));
     EMIT(self->program, V_READFIRSTLANE_B32, scratch(BANK_SCALAR), scratch(BANK_VECTOR));

@@ -188,10 +188,10 @@ static source leaf_value(gcn_selector *self, const ir_node *leaf) {
     bool wide = type_is_wide(leaf->type);
     switch (leaf->operation) {
     case IR_ARGUMENT:
-        return launch_value(
-            self, wide, offsetof(amdgcn_launch, arguments) + leaf->immediate * sizeof(uint64_t));
+        return launch_value(self, wide,
+                            offsetof(gpu_launch, arguments) + leaf->immediate * sizeof(uint64_t));
     case IR_RANGE_END:
-        return launch_value(self, false, offsetof(amdgcn_launch, end_x));
+        return launch_value(self, false, offsetof(gpu_launch, end_x));
     case IR_RANGE_START:
         return first_x(self);
     case IR_ITEM_Y:

@@ -4,7 +4,7 @@
 #include "compiler/machine/access.h"
 
 #define LAUNCH(self, field)                                                                        \
-    launch_value(self, sizeof((amdgcn_launch *)0)->field == 8, offsetof(amdgcn_launch, field))
+    launch_value(self, sizeof((gpu_launch *)0)->field == 8, offsetof(gpu_launch, field))
 
 static source scalar_address(gcn_selector *self, source base, source index, uint8_t shift,
                              bool is_signed) {
@@ -203,13 +203,13 @@ void select_gcn_record(gcn_selector *self, const ir_node *record) {
     const deopt_site *site = &vector_last(&self->sites->sites);
     record_writer writer = {self, .mask = mask_of(self, input(record, 0))};
     writer.address = claim_slots(self, writer.mask);
-    write_field(&writer, offsetof(amdgcn_slot, y), own_row(self));
-    write_field(&writer, offsetof(amdgcn_slot, record.lanes), constant_bits(self, true, 1));
-    write_field(&writer, offsetof(amdgcn_slot, record.site),
+    write_field(&writer, offsetof(gpu_slot, y), own_row(self));
+    write_field(&writer, offsetof(gpu_slot, record.lanes), constant_bits(self, true, 1));
+    write_field(&writer, offsetof(gpu_slot, record.site),
                 constant_bits(self, false, self->sites->sites.count - 1));
-    write_field(&writer, offsetof(amdgcn_slot, record.first_x), own_x(self));
+    write_field(&writer, offsetof(gpu_slot, record.first_x), own_x(self));
     for (uint32_t column = 0; column < values.count; column++) {
-        write_field(&writer, offsetof(amdgcn_slot, record) + site->columns[column].offset,
+        write_field(&writer, offsetof(gpu_slot, record) + site->columns[column].offset,
                     lanes_of(self, values.items[column]));
     }
 }

@@ -39,11 +39,11 @@ static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, 
 }
 
 static void describe_launch(gpu_stream *stream, const placement *objects) {
-    *stream->launch = (amdgcn_launch){.heap = (uintptr_t)objects->device_heap,
-                                      .records = (uintptr_t)stream->slots,
-                                      .record_count = (uintptr_t)objects->inputs.items[0].device,
-                                      .cancel = (uintptr_t)stream->cancel,
-                                      .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
+    *stream->launch = (gpu_launch){.heap = (uintptr_t)objects->device_heap,
+                                   .records = (uintptr_t)stream->slots,
+                                   .record_count = (uintptr_t)objects->inputs.items[0].device,
+                                   .cancel = (uintptr_t)stream->cancel,
+                                   .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
     placement_write_arguments(objects, stream->launch->arguments);
 }
 

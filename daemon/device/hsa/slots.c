@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 uint32_t slot_bytes_of(const compiled_kernel *kernel) {
-    return offsetof(amdgcn_slot, record) + kernel->max_record_bytes;
+    return offsetof(gpu_slot, record) + kernel->max_record_bytes;
 }
 
 bool fail_with_corrupt_records(rpc_error *error) {
@@ -16,7 +16,7 @@ bool fail_with_corrupt_records(rpc_error *error) {
 }
 
 /* False unless the slot has a site that writes records, a work item of the slice, and its stack. */
-static bool read_slot(departure *item, const amdgcn_slot *slot, slice dispatched,
+static bool read_slot(departure *item, const gpu_slot *slot, slice dispatched,
                       const placement *objects) {
     const compiled_kernel *kernel = objects->run->program->kernel;
     uint32_t x = (uint32_t)slot->record.first_x;
@@ -42,7 +42,7 @@ static int compare_items(const void *left, const void *right) {
 static bool sort(departure *items, const filled_slots *slots, const placement *objects) {
     size_t slot_bytes = slot_bytes_of(objects->run->program->kernel);
     for (uint32_t index = 0; index < slots->count; index++) {
-        const amdgcn_slot *slot = (const amdgcn_slot *)(slots->bytes + index * slot_bytes);
+        const gpu_slot *slot = (const gpu_slot *)(slots->bytes + index * slot_bytes);
         if (!read_slot(&items[index], slot, slots->dispatched, objects)) {
             return false;
         }

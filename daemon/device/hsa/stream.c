@@ -9,8 +9,8 @@
 /* What a stream's kernels read from the host's memory. */
 typedef struct stream_page {
     alignas(4 * KIB) _Atomic uint32_t cancel;
-    alignas(BLOCK_ALIGNMENT) char launch[sizeof(amdgcn_launch) +
-                                         MAX_LAUNCH_ARGUMENTS * sizeof(uint64_t)];
+    alignas(
+        BLOCK_ALIGNMENT) char launch[sizeof(gpu_launch) + MAX_LAUNCH_ARGUMENTS * sizeof(uint64_t)];
 } stream_page;
 
 bool stream_pool_create(stream_pool *self, const gpu_agent *gpu, rpc_error *error) {
@@ -19,7 +19,7 @@ bool stream_pool_create(stream_pool *self, const gpu_agent *gpu, rpc_error *erro
     for (size_t index = 0; pages && index < STREAM_COUNT; index++) {
         gpu_stream *stream = &self->streams[index];
         stream->gpu = gpu;
-        stream->launch = (amdgcn_launch *)pages[index].launch;
+        stream->launch = (gpu_launch *)pages[index].launch;
         stream->cancel = &pages[index].cancel;
         gpu_heap_init(&stream->heap, gpu);
     }

@@ -19,7 +19,7 @@ typedef struct gpu_stream {
     gpu_copier copier;
     gpu_queue queue; /* only once it has had a run */
     gpu_heap heap;
-    amdgcn_launch *launch; /* with room for the most arguments */
+    gpu_launch *launch; /* with room for the most arguments */
     _Atomic uint32_t *cancel;
     uint8_t *slots; /* on the device, for deopt records */
     uint64_t slot_capacity_bytes;

@@ -1,7 +1,7 @@
 /* Runs one kernel, ours or clang's, on the first GPU, and prints how many work items deoptimized.
  *
  * HEAP is a file with a heap image, which is changed in place. An argument is either a number, for
- * its raw bits, or @OFFSET, for the array whose header is there. Our code gets an amdgcn_launch
+ * its raw bits, or @OFFSET, for the array whose header is there. Our code gets a gpu_launch
  * with references. clang's gets the arguments alone, with pointers to elements, and then ITEMS. */
 #include "compiler/amdgcn/launch.h"
 #include "compiler/heap.h"
@@ -112,9 +112,9 @@ static uint32_t run_ours(trial *self) {
                         sizeof deopts};
     uint32_t *cancel = allocate(self, MEMORY_ARGUMENTS, sizeof *cancel);
     *cancel = false;
-    amdgcn_launch *launch =
+    gpu_launch *launch =
         allocate(self, MEMORY_ARGUMENTS, sizeof *launch + self->argument_count * sizeof(uint64_t));
-    *launch = (amdgcn_launch){
+    *launch = (gpu_launch){
         .heap = (uintptr_t)self->heap.device,
         .records = (uintptr_t)allocate(self, MEMORY_DEVICE, (size_t)self->items * SLOT_BYTES),
         .record_count = (uintptr_t)counter.device,

@@ -13,7 +13,7 @@ enum {
 
 /* An int, then a reference that two words of the frame name. */
 typedef struct test_slot {
-    amdgcn_slot head;
+    gpu_slot head;
     uint32_t number;
     uint32_t reference;
 } test_slot;

@@ -44,11 +44,11 @@ void launch(const compiled_kernel *kernel, uint8_t *heap, size_t heap_bytes,
     cr_assert_eq(load_code(image), HSA_STATUS_SUCCESS);
 
     size_t argument_bytes = kernel->argument_count * sizeof *arguments;
-    amdgcn_launch *block = host_memory(sizeof *block + argument_bytes, true);
+    gpu_launch *block = host_memory(sizeof *block + argument_bytes, true);
     void *device_heap = on_device(heap, heap_bytes);
-    *block = (amdgcn_launch){.heap = (uintptr_t)device_heap,
-                             .cancel = (uintptr_t)host_memory(sizeof(uint32_t), true),
-                             .end_x = item_count};
+    *block = (gpu_launch){.heap = (uintptr_t)device_heap,
+                          .cancel = (uintptr_t)host_memory(sizeof(uint32_t), true),
+                          .end_x = item_count};
     memcpy(block->arguments, arguments, argument_bytes);
     uint32_t waves = (item_count + AMDGCN_WAVE_LANES - 1) / AMDGCN_WAVE_LANES;
     submit_with(AMDGCN_KERNEL, waves * AMDGCN_WAVE_LANES, 1, block);

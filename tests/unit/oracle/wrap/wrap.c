@@ -42,7 +42,7 @@ int main(int count, char **words) {
         .processor = processor,
         .instructions = instructions.items,
         .instruction_bytes = instructions.count,
-        .launch_bytes = sizeof(amdgcn_launch),
+        .launch_bytes = sizeof(gpu_launch),
         .vector_registers = strtoul(words[2], NULL, 10),
         .scalar_registers = strtoul(words[3], NULL, 10),
         .scratch_bytes = strtoul(words[4], NULL, 10),
