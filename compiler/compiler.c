@@ -1,14 +1,10 @@
 /* The pipeline. docs/compiler.md walks through it. */
 #include "compiler/compiler.h"
 
-#include "compiler/allocate/allocate.h"
-#include "compiler/allocate/checker.h"
 #include "compiler/analysis/control_dependence.h"
-#include "compiler/analysis/divergence.h"
 #include "compiler/analysis/memory.h"
 #include "compiler/build/build.h"
-#include "compiler/ir/clone.h"
-#include "compiler/ir/text.h"
+#include "compiler/compilation.h"
 #include "compiler/ir/verify.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/objects.h"
@@ -22,36 +18,12 @@ enum {
     MAX_KERNEL_BYTES = 1 << 28
 };
 
-typedef struct compilation {
-    const compile_request *request;
-    compile_error *error; /* once it is set, the remaining stages do nothing */
-    compiled_kernel *kernel;
-    arena memory;
-    text listing;
-    code_buffer code;
-    site_table sites;
-    machine_function *versions[VERSION_COUNT];
-} compilation;
-
-static bool has_failed(const compilation *self) {
-    return self->error->status != COMPILE_OK;
-}
-
-static void verify_after(compilation *self, const char *pass, const ir_function *function) {
+void verify_after(compilation *self, const char *pass, const ir_function *function) {
     compile_error fault;
     if (self->request->check && !ir_verify(function, &fault)) {
         compile_fail(self->error, fault.status, "after %s: %s", pass, fault.message);
     }
 }
-
-/* Runs a pass whose first argument is `function`. */
-#define RUN(pass, ...)                                                                             \
-    do {                                                                                           \
-        if (!has_failed(self)) {                                                                   \
-            pass(__VA_ARGS__);                                                                     \
-            verify_after(self, #pass, function);                                                   \
-        }                                                                                          \
-    } while (0)
 
 static void optimise_objects(compilation *self, ir_function *function) {
     verify_after(self, "build_function", function);
@@ -120,54 +92,6 @@ static void optimise(compilation *self, ir_function *function) {
     RUN(flatten_branches, function);
 }
 
-static ir_function *vectorise(compilation *self, ir_function *function, bool optimistic) {
-    const target *machine = self->request->target;
-    if (optimistic) {
-        RUN(speculate, function);
-    }
-    RUN(close_loops, function);
-    RUN(analyse_divergence, function);
-    if (has_failed(self)) {
-        return function;
-    }
-    if (self->request->listing == LISTING_IR && !optimistic) {
-        text_append(&self->listing, "%s", ir_print(function));
-    }
-    function = machine->linearise(function, optimistic);
-    verify_after(self, "linearise", function);
-    RUN(simplify, function);
-    RUN(analyse_divergence, function);
-    RUN(scalarise_tests, function);
-    RUN(lower_arithmetic, function, machine->has_instruction);
-    RUN(simplify, function);
-    RUN(merge_blocks, function);
-    RUN(hoist_invariants, function);
-    RUN(analyse_divergence, function);
-    return function;
-}
-
-static void compile_version(compilation *self, ir_function *function, unsigned version) {
-    const target *machine = self->request->target;
-    compiled_kernel *kernel = self->kernel;
-    function = vectorise(self, function, version == VERSION_OPTIMISTIC);
-    if (has_failed(self)) {
-        return;
-    }
-    machine_function *code = machine_function_make(&self->memory, machine->banks);
-    self->versions[version] = code;
-    machine->select(function, code, &self->sites);
-    machine->choose_budget(machine, self->versions, version, self->request->max_registers);
-    allocation_checker *checker = self->request->check ? checker_snapshot(code) : NULL;
-    allocate_registers(code);
-    if (checker) {
-        check_allocation(checker, self->error);
-    }
-    (version == VERSION_OPTIMISTIC ? &kernel->optimistic : &kernel->exact)->lanes = function->lanes;
-    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
-        kernel->spills += code->usage[bank].spills;
-    }
-}
-
 static void report_accesses(compilation *self, const ir_function *function) {
     compiled_kernel *kernel = self->kernel;
     kernel_argument *arguments =
@@ -212,11 +136,8 @@ static void compile(void *context) {
         return;
     }
     report_accesses(self, function);
-    compile_version(self, clone_function(function), VERSION_OPTIMISTIC);
-    compile_version(self, function, VERSION_EXACT);
-    const target *machine = self->request->target;
-    if (!has_failed(self) &&
-        machine->encode(machine, self->versions, &self->code, self->kernel, self->error)) {
+    self->request->target->finish(self, function);
+    if (!has_failed(self)) {
         package(self);
     }
 }

@@ -1,13 +1,14 @@
 #include "compiler/target.h"
 
 #include "compiler/amdgcn/amdgcn.h"
+#include "compiler/ptx/ptx.h"
 #include "compiler/x86/x86.h"
 
-static const target *const targets[] = {&x86_avx2_target,
-#define X(name, ...) &amdgcn_##name##_target,
+static const target *const targets[] = {&x86_avx2_target.base,
+#define X(name, ...) &amdgcn_##name##_target.base,
                                         AMDGCN_PROCESSORS(X)
 #undef X
-};
+                                            & ptx_target};
 
 const char *target_name_at(size_t index) {
     return index < COUNT_OF(targets) ? targets[index]->name : NULL;

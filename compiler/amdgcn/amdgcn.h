@@ -11,9 +11,9 @@
 #pragma once
 
 #include "compiler/amdgcn/processor.h"
-#include "compiler/target.h"
+#include "compiler/machine/pipeline.h"
 
-#define X(name, ...) extern const target amdgcn_##name##_target;
+#define X(name, ...) extern const machine_target amdgcn_##name##_target;
 AMDGCN_PROCESSORS(X)
 #undef X
 
@@ -38,9 +38,9 @@ static inline uint32_t reserved_vgprs(const machine_function *function) {
 }
 
 void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites);
-void amdgcn_choose_budget(const target *self, machine_function *const *versions, unsigned version,
-                          uint32_t max_registers);
-bool amdgcn_encode(const target *self, machine_function *const *versions, code_buffer *code,
+void amdgcn_choose_budget(const machine_target *self, machine_function *const *versions,
+                          unsigned version, uint32_t max_registers);
+bool amdgcn_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                    compiled_kernel *kernel, compile_error *error);
 
 /* How many waves fit on a SIMD. */

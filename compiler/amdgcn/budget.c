@@ -107,8 +107,8 @@ static uint32_t vector_budget_of(const machine_function *function) {
            2 * banks[BANK_VECTOR_PAIR].allocatable;
 }
 
-void amdgcn_choose_budget(const target *self, machine_function *const *versions, unsigned version,
-                          uint32_t max_registers) {
+void amdgcn_choose_budget(const machine_target *self, machine_function *const *versions,
+                          unsigned version, uint32_t max_registers) {
     machine_function *function = versions[version];
     demand scalars = measure(function, BANK_SCALAR, BANK_SCALAR_PAIR);
     uint32_t scalar_room = excess(capped(MAX_SGPRS, max_registers), RESERVED_SGPRS);

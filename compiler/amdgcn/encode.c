@@ -127,7 +127,7 @@ static uint32_t greater(uint32_t left, uint32_t right) {
     return left > right ? left : right;
 }
 
-static kernel_image measure(const target *self, machine_function *const *versions,
+static kernel_image measure(const machine_target *self, machine_function *const *versions,
                             const compiled_kernel *kernel) {
     uint32_t arguments = kernel->argument_count + HIDDEN_ARGUMENT_COUNT;
     kernel_image image = {self->details, .launch_bytes = (uint32_t)(sizeof(gpu_launch) +
@@ -165,7 +165,7 @@ static gcn_program build_program(arena *memory, machine_function *const *version
     return program;
 }
 
-bool amdgcn_encode(const target *self, machine_function *const *versions, code_buffer *code,
+bool amdgcn_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                    compiled_kernel *kernel, compile_error *error) {
     kernel_image image = measure(self, versions, kernel);
     if (image.vector_registers > MAX_VECTOR_REGISTERS || image.scratch_bytes > MAX_SCRATCH_BYTES) {

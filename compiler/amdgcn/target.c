@@ -29,8 +29,8 @@ static bool has_instruction(const ir_node *node) {
 /* The banks get their sizes from the budget. */
 #define X(processor, ...)                                                                          \
     static const amdgcn_processor processor = {#processor, __VA_ARGS__};                           \
-    const target amdgcn_##processor##_target = {                                                   \
-        .name = #processor,                                                                        \
+    const machine_target amdgcn_##processor##_target = {                                           \
+        .base = {#processor, compile_to_machine_code},                                             \
         .details = &(processor),                                                                   \
         .banks = {{.minimum = 2}, {.minimum = 3}, {.minimum = 2}, {.minimum = 3}},                 \
         .linearise = linearise_wave,                                                               \

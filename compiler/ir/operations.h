@@ -97,6 +97,7 @@ typedef enum operation_flag {
       0) /* fixed, so that no header is read before it is written */                               \
     X(GUARD, "guard", "v:b", HAS_EFFECT | HAS_STATE) /* deoptimizes if false */                    \
     X(ASSUME, "assume", "v:b", HAS_EFFECT)           /* declines the whole group if false */       \
+    X(POLL, "poll", "v:i", HAS_EFFECT) /* counts work; after enough, ends if cancelled */          \
     X(JUMP, "jump", "v:", IS_TERMINATOR)                                                           \
     X(BRANCH, "branch", "v:b", IS_TERMINATOR) /* to the first successor if true */                 \
     X(SWITCH, "switch", "v:i", IS_TERMINATOR) /* the default is the first successor */             \

@@ -42,3 +42,5 @@ void close_loops(ir_function *function);
 
 /* Trades checks for assumptions that are tested earlier and less often. */
 void speculate(ir_function *function);
+/* The same with no assumption about the rest of a group. */
+void speculate_on_checks(ir_function *function);

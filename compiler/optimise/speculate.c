@@ -345,17 +345,28 @@ static void speculate_on_rows(const speculator *self) {
     remove_dead_code(function);
 }
 
+static void move_checks(const speculator *self) {
+    ir_function *function = self->function;
+    for_each_value (loop, &function->loops) {
+        if (self->quiet[loop->preheader->index]) {
+            speculate_on_loop(function, loop);
+        }
+    }
+    if (self->last_quiet) {
+        anticipate_later_checks(function, self->last_quiet);
+    }
+    simplify(function);
+}
+
 void speculate(ir_function *function) {
     speculator self = {.function = function};
     find_quiet_blocks(&self);
     speculate_on_rows(&self);
-    for_each_value (loop, &function->loops) {
-        if (self.quiet[loop->preheader->index]) {
-            speculate_on_loop(function, loop);
-        }
-    }
-    if (self.last_quiet) {
-        anticipate_later_checks(function, self.last_quiet);
-    }
-    simplify(function);
+    move_checks(&self);
+}
+
+void speculate_on_checks(ir_function *function) {
+    speculator self = {.function = function};
+    find_quiet_blocks(&self);
+    move_checks(&self);
 }

@@ -2,7 +2,7 @@
  * assembler reads. */
 #pragma once
 
-#include "compiler/target.h"
+#include "compiler/machine/pipeline.h"
 #include "compiler/x86/instructions.h"
 
 enum {

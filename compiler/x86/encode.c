@@ -101,14 +101,14 @@ static uint32_t encode_function(const machine_function *function, const char *na
     return entry;
 }
 
-static uint32_t registers_used(const target *self, machine_function *const *versions,
+static uint32_t registers_used(const machine_target *self, machine_function *const *versions,
                                unsigned bank) {
     uint32_t one = versions[VERSION_OPTIMISTIC]->usage[bank].registers;
     uint32_t other = versions[VERSION_EXACT]->usage[bank].registers;
     return self->banks[bank].reserved + (one > other ? one : other);
 }
 
-bool x86_encode(const target *self, machine_function *const *versions, code_buffer *code,
+bool x86_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                 compiled_kernel *kernel, compile_error *error) {
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         if (frame_bytes(versions[version]) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {

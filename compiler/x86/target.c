@@ -58,15 +58,15 @@ static bool has_instruction(const ir_node *node) {
     }
 }
 
-static void take_all_registers(const target *self, machine_function *const *versions,
+static void take_all_registers(const machine_target *self, machine_function *const *versions,
                                unsigned version, uint32_t max_registers) {
     (void)self;
     limit_registers(versions[version], max_registers);
 }
 
 /* rax, rcx and rdx serve the sequences that stand for one instruction, and rbp holds the launch. */
-const target x86_avx2_target = {
-    .name = "x86-avx2",
+const machine_target x86_avx2_target = {
+    .base = {"x86-avx2", compile_to_machine_code},
     .banks = {[BANK_SCALAR] = {.allocatable = 11, .reserved = 4, .minimum = 3},
               [BANK_VECTOR] = {VECTOR_REGISTERS - 1, .reserved = 1, .minimum = 3}},
     .linearise = linearise_in_lanes,

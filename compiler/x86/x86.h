@@ -5,10 +5,10 @@
  * registers, and uniform floating-point numbers in every lane of one YMM register. */
 #pragma once
 
-#include "compiler/target.h"
+#include "compiler/machine/pipeline.h"
 
-extern const target x86_avx2_target;
+extern const machine_target x86_avx2_target;
 
 void x86_select(const ir_function *source, machine_function *function, site_table *sites);
-bool x86_encode(const target *self, machine_function *const *versions, code_buffer *code,
+bool x86_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                 compiled_kernel *kernel, compile_error *error);
