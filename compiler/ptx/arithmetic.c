@@ -70,7 +70,8 @@ static void print_select(ptx_printer *self, ir_type type, const char *result, co
     print_line(self, "xor.pred %s, %s, %s", result, difference, if_false);
 }
 
-/* PTX promises nothing of the least number over -1. Over zero it gives junk, and no trap. */
+/* PTX promises nothing of the least number over -1. Over zero it gives junk, and no trap.
+ * Neither divisor comes here as a constant, since those fold. */
 static void print_quotient(ptx_printer *self, const ir_node *node, operands of) {
     const char *suffix = ptx_types[of.type].number;
     const char *negates = new_register(self, TYPE_BOOL);
@@ -81,17 +82,6 @@ static void print_quotient(ptx_printer *self, const ir_node *node, operands of) 
     of.result = new_register(self, of.type);
     print_direct(self, node, of);
     print_select(self, of.type, result, negates, negated, of.result);
-}
-
-static void print_integer_division(ptx_printer *self, const ir_node *node, operands of) {
-    const ir_node *divisor = input(node, 1);
-    if (is_constant_of(divisor, 0)) {
-        print_line(self, "mov.%s %s, 0", ptx_types[of.type].plain, of.result);
-    } else if (is_constant(divisor) && divisor->immediate != -1) {
-        print_direct(self, node, of);
-    } else {
-        print_quotient(self, node, of);
-    }
 }
 
 /* Doubles have no .NaN, and without it a NaN loses. */
@@ -155,8 +145,8 @@ static void print_shift(ptx_printer *self, const ir_node *node, operands of) {
 /* Prints the node if its type makes it more than a row of the table. */
 static bool print_special_case(ptx_printer *self, const ir_node *node, operands of) {
     ir_operation operation = node->operation;
-    if (operation == IR_DIV && type_is_integer(of.type)) {
-        print_integer_division(self, node, of);
+    if (operation == IR_DIV && type_is_integer(of.type) && !is_constant(input(node, 1))) {
+        print_quotient(self, node, of);
     } else if ((operation == IR_MIN || operation == IR_MAX) && of.type == TYPE_F64) {
         print_extreme_double(self, node, of);
     } else if ((operation == IR_NEG || operation == IR_ABS) && self->shows_bits[node->id]) {

@@ -62,10 +62,6 @@ static void print_poll(ptx_printer *self, const ir_node *poll) {
     self->out = &self->hot;
 }
 
-static bool reads_header(const ir_node *node) {
-    return node->operation == IR_LENGTH || node->operation == IR_CLASS_OF;
-}
-
 /* `fallback` is NULL unless the thread may still start again. */
 static void print_node(ptx_printer *self, const ir_node *node, const char *fallback) {
     if (node->operation == IR_ASSUME || (node->operation == IR_GUARD && fallback)) {
@@ -77,7 +73,8 @@ static void print_node(ptx_printer *self, const ir_node *node, const char *fallb
         print_poll(self, node);
     } else if (node->operation == IR_FENCE) {
         print_fence(self, (fence_kind)node->immediate);
-    } else if (node_has(node, HAS_ARRAY) || reads_header(node)) {
+    } else if (node_has(node, HAS_ARRAY) || node->operation == IR_LENGTH ||
+               node->operation == IR_CLASS_OF) {
         print_access(self, node);
     } else {
         print_arithmetic(self, node);
@@ -128,23 +125,11 @@ static void print_terminator(ptx_printer *self, version which, const ir_block *b
     }
 }
 
-/* The driver moves no load above a check, so each of these would wait for the one before. */
-static bool goes_first(const ir_node *node) {
-    return reads_header(node) && input(node, 0)->operation == IR_ARGUMENT;
-}
-
 static void print_block(ptx_printer *self, version which, const ir_block *block, bool is_quiet) {
     print_label(self, label_of(self, which, block));
     for_each_value (node, &block->nodes) {
-        if (goes_first(node)) {
-            print_access(self, node);
-        }
-    }
-    for_each_value (node, &block->nodes) {
         is_quiet &= !is_side_effect(node);
-        if (!goes_first(node)) {
-            print_node(self, node, is_quiet ? which.fallback : NULL);
-        }
+        print_node(self, node, is_quiet ? which.fallback : NULL);
     }
     print_terminator(self, which, block);
 }

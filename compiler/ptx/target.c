@@ -5,40 +5,45 @@
 #include "compiler/ptx/launch.h"
 #include "compiler/ptx/ptx.h"
 
+enum {
+    MAX_DEPTH = 8
+};
+
+/* So lower_arithmetic only replaces divisions by constants. */
 static bool has_instruction(const ir_node *node) {
     (void)node;
     return true;
 }
 
-/* Each counts once for every loop that it is in. */
-static uint64_t checks_in_loops(const ir_function *function) {
+/* How many checks a thread makes, if every loop goes around eight times. */
+static uint64_t estimate_checks(const ir_function *function) {
     uint64_t count = 0;
     for_each_value (block, &function->blocks) {
+        uint32_t depth = block->loop ? block->loop->depth : 0;
         for_each_value (node, &block->nodes) {
-            bool checks = node->operation == IR_GUARD || node->operation == IR_ASSUME;
-            count += checks && block->loop ? block->loop->depth : 0;
+            count += (uint64_t)is_check(node) << 3 * (depth < MAX_DEPTH ? depth : MAX_DEPTH);
         }
     }
     return count;
 }
 
-/* A second version doubles the driver's work, and pays only where it takes checks out of loops. */
+/* A second version doubles the driver's work, so it must save a quarter of the checks. */
 static ir_function *optimistic_version(compilation *self, ir_function *exact) {
-    uint64_t checks = checks_in_loops(exact);
-    if (checks == 0) {
-        return NULL;
-    }
     ir_function *function = clone_function(exact);
     RUN(speculate_on_checks, function);
-    return checks_in_loops(function) < checks ? function : NULL;
+    RUN(gather_checks, function);
+    return 4 * estimate_checks(function) < 3 * estimate_checks(exact) ? function : NULL;
 }
 
-static void lower(compilation *self, ir_function *function) {
+static void lower(compilation *self, ir_function *function, unrolling how) {
     RUN(lower_arithmetic, function, has_instruction);
     RUN(simplify, function);
     RUN(merge_blocks, function);
     RUN(hoist_invariants, function);
-    RUN(add_polls, function);
+    RUN(prepare_loops, function, how);
+    if (how == UNROLL_IN_STEP) {
+        RUN(gather_checks, function);
+    }
 }
 
 static void finish(compilation *self, ir_function *exact) {
@@ -47,9 +52,9 @@ static void finish(compilation *self, ir_function *exact) {
     }
     ir_function *optimistic = optimistic_version(self, exact);
     if (optimistic) {
-        lower(self, optimistic);
+        lower(self, optimistic, UNROLL_IN_STEP);
     }
-    lower(self, exact);
+    lower(self, exact, optimistic ? UNROLL_NOTHING : UNROLL_IN_ORDER);
     if (has_failed(self)) {
         return;
     }
