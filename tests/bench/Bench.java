@@ -1,10 +1,11 @@
+import gpujit.Gpu;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Times gpujit beside a parallel stream, on the workloads that are named, or else on all. */
+/** Times gpujit beside a parallel stream and hand-written CUDA, on the workloads that are named, or else on all. */
 public final class Bench {
     private Bench() {
     }
@@ -22,9 +23,25 @@ public final class Bench {
             names = names.stream().filter(List.of(arguments)::contains).toList();
         }
 
-        System.out.printf("Java %s on %d cores. Times are medians, with the interquartile range in brackets.%n"
-                + "Ratios are speeds over the parallel stream's. Each result is checked against the JVM's.%n",
+        System.out.printf("Java %s on %d cores. Each result is checked against the JVM's.%n"
+                + "Times are medians, with the interquartile range in brackets.%n",
                 Runtime.version(), Runtime.getRuntime().availableProcessors());
+        try (Gpu gpu = Gpu.connect()) {
+            String device = gpu.forEach(1, item -> { }).device();
+            if (device.startsWith("cuda:")) {
+                Peers peers = new Peers(device);
+                peers.compare(gpu, names);
+                if (!peers.isRealGpu()) {
+                    return;
+                }
+            } else {
+                System.out.println("Skipped the CUDA peers: the device is " + device + ".");
+            }
+        }
+        compareWithStream(names);
+    }
+
+    private static void compareWithStream(List<String> names) throws IOException, InterruptedException {
         if (Workload.ALL.containsKey(names.get(0))) {
             Trial.printHeading();
         }

@@ -7,18 +7,23 @@ record Timing(double median, double spread) {
     static final int RUNS = WARM_UP_RUNS + TIMED_RUNS;
 
     static Timing of(Runnable work) {
-        for (int run = 0; run < WARM_UP_RUNS; run++) {
-            work.run();
-        }
-        double[] millis = new double[TIMED_RUNS];
-        for (int run = 0; run < TIMED_RUNS; run++) {
+        double[] millis = new double[RUNS];
+        for (int run = 0; run < RUNS; run++) {
             long start = System.nanoTime();
             work.run();
             millis[run] = (System.nanoTime() - start) / 1e6;
         }
-        Arrays.sort(millis);
-        double median = millis[TIMED_RUNS / 2];
-        return new Timing(median, (millis[TIMED_RUNS * 3 / 4] - millis[TIMED_RUNS / 4]) / median);
+        return of(millis, WARM_UP_RUNS);
+    }
+
+    static Timing of(double[] millis, int warmUpRuns) {
+        double[] timed = Arrays.stream(millis).skip(warmUpRuns).sorted().toArray();
+        double median = timed[timed.length / 2];
+        return new Timing(median, (timed[timed.length * 3 / 4] - timed[timed.length / 4]) / median);
+    }
+
+    String inMicroseconds() {
+        return String.format("%.0f us (%2.0f%%)", 1000 * median, 100 * spread);
     }
 
     @Override

@@ -1,12 +1,9 @@
 import gpujit.Gpu;
 import gpujit.Kernel;
 import gpujit.Report;
-import java.lang.reflect.Array;
 import java.util.List;
-import java.util.Objects;
 import java.util.Random;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Checks and times one workload. It prints its row of the table cell by cell, which shows how far it has got. */
 public final class Trial {
@@ -30,7 +27,8 @@ public final class Trial {
     }
 
     static void printHeading() {
-        System.out.printf("%n" + NAME + TIME + TIME + RATIO + TIME + RATIO + SHARE, "workload", "parallel stream",
+        System.out.printf("%nWhole calls. Ratios are speeds over the parallel stream's.%n");
+        System.out.printf(NAME + TIME + TIME + RATIO + TIME + RATIO + SHARE, "workload", "parallel stream",
                 "gpujit, copies", "ratio", "gpujit, kept", "ratio", "finished on device");
     }
 
@@ -39,55 +37,22 @@ public final class Trial {
         Kernel kernel = workload.kernel();
         Timing stream = Timing.of(() -> IntStream.range(0, workload.items()).parallel().forEach(kernel::run));
         print(TIME, stream);
-        List<Object> expected = takeOutputs();
+        List<Object> expected = workload.takeOutputs();
 
         try (Gpu gpu = Gpu.connect()) {
             Runnable call = () -> gpu.forEach(workload.items(), kernel);
             call.run();
-            check(expected, "with copies");
+            workload.check(expected, name + " with copies");
             printTiming(Timing.of(call), stream, gpu.lastReport());
 
             Timing kept;
-            try (Gpu.Resident resident = keepAll(gpu)) {
+            try (Gpu.Resident resident = workload.keepOn(gpu)) {
                 kept = Timing.of(call);
             }
-            check(expected, "with arrays kept");
+            workload.check(expected, name + " with arrays kept");
             printTiming(kept, stream, gpu.lastReport());
             print(SHARE, share(gpu.lastReport()));
         }
-    }
-
-    private Gpu.Resident keepAll(Gpu gpu) {
-        List<Object> arrays = Stream.concat(workload.inputs().stream(), workload.outputs().stream()).toList();
-        return gpu.keep(arrays.get(0), arrays.subList(1, arrays.size()).toArray());
-    }
-
-    /** Returns copies of the outputs and zeroes them, so that a run which writes nothing cannot pass. */
-    private List<Object> takeOutputs() {
-        return workload.outputs().stream().map(output -> {
-            int length = Array.getLength(output);
-            Object copy = Array.newInstance(output.getClass().getComponentType(), length);
-            Object zeros = Array.newInstance(output.getClass().getComponentType(), length);
-            System.arraycopy(output, 0, copy, 0, length);
-            System.arraycopy(zeros, 0, output, 0, length);
-            return copy;
-        }).toList();
-    }
-
-    private void check(List<Object> expected, String how) {
-        List<Object> actual = takeOutputs();
-        if (!IntStream.range(0, expected.size()).allMatch(output -> agree(expected.get(output), actual.get(output)))) {
-            throw new AssertionError(name + " " + how + " differs from the JVM's result");
-        }
-    }
-
-    /** With no tolerance, floating-point numbers are compared by their bits, with any NaN equal to any other. */
-    private boolean agree(Object expected, Object actual) {
-        if (workload.tolerance() > 0 && expected instanceof double[] wanted && actual instanceof double[] found) {
-            return IntStream.range(0, wanted.length)
-                    .allMatch(i -> Math.abs(wanted[i] - found[i]) <= workload.tolerance());
-        }
-        return Objects.deepEquals(expected, actual);
     }
 
     /** Time that the JVM spent is not the device's speed, so it gets no ratio. */

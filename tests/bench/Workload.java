@@ -1,17 +1,23 @@
+import gpujit.Gpu;
 import gpujit.Kernel;
 import gpujit.Kernel2D;
+import java.lang.reflect.Array;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * A kernel with its data. Running it twice gives the same outputs.
  *
+ * @param size what the kernel learns at run time of the problem's size, such as an image's side, or else zero
  * @param tolerance how far an output may be from the JVM's, which is zero but for kernels with inexact functions
  */
-record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs, double tolerance) {
+record Workload(int items, int size, Kernel kernel, List<Object> inputs, List<Object> outputs, double tolerance) {
     /** How to make each workload, by name. */
     static final Map<String, Function<Random, Workload>> ALL = new LinkedHashMap<>();
 
@@ -28,7 +34,44 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
     }
 
     Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs) {
-        this(items, kernel, inputs, outputs, 0);
+        this(items, 0, kernel, inputs, outputs, 0);
+    }
+
+    List<Object> arrays() {
+        return Stream.concat(inputs.stream(), outputs.stream()).toList();
+    }
+
+    Gpu.Resident keepOn(Gpu gpu) {
+        List<Object> arrays = arrays();
+        return gpu.keep(arrays.get(0), arrays.subList(1, arrays.size()).toArray());
+    }
+
+    /** Returns copies of the outputs and zeroes them, so that a run which writes nothing cannot pass. */
+    List<Object> takeOutputs() {
+        return outputs.stream().map(output -> {
+            int length = Array.getLength(output);
+            Object copy = Array.newInstance(output.getClass().getComponentType(), length);
+            Object zeros = Array.newInstance(output.getClass().getComponentType(), length);
+            System.arraycopy(output, 0, copy, 0, length);
+            System.arraycopy(zeros, 0, output, 0, length);
+            return copy;
+        }).toList();
+    }
+
+    void check(List<Object> expected, String what) {
+        List<Object> actual = takeOutputs();
+        if (!IntStream.range(0, expected.size()).allMatch(output -> agree(expected.get(output), actual.get(output)))) {
+            throw new AssertionError(what + " differs from the JVM's result");
+        }
+    }
+
+    /** With no tolerance, floating-point numbers are compared by their bits, with any NaN equal to any other. */
+    private boolean agree(Object expected, Object actual) {
+        if (tolerance > 0 && expected instanceof double[] wanted && actual instanceof double[] found) {
+            return IntStream.range(0, wanted.length)
+                    .allMatch(i -> Math.abs(wanted[i] - found[i]) <= tolerance);
+        }
+        return Objects.deepEquals(expected, actual);
     }
 
     private static Workload saxpy(Random random) {
@@ -45,8 +88,8 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         float[] velocities = floats(random, bodies * 3);
         float[] newPositions = new float[bodies * 3];
         float[] newVelocities = new float[bodies * 3];
-        return new Workload(bodies, i -> Kernels.nbody(positions, velocities, newPositions, newVelocities, i),
-                List.of(positions, velocities), List.of(newPositions, newVelocities));
+        return new Workload(bodies, bodies, i -> Kernels.nbody(positions, velocities, newPositions, newVelocities, i),
+                List.of(positions, velocities), List.of(newPositions, newVelocities), 0);
     }
 
     private static Workload mandelbrot(Random random) {
@@ -61,7 +104,7 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         double[] years = random.doubles(options, 0.25, 10).toArray();
         double[] call = new double[options];
         // A price is the difference of two terms below 100, each of which exp and log may move by a few ulps.
-        return new Workload(options, i -> Kernels.blackScholes(spot, strike, years, call, i),
+        return new Workload(options, 0, i -> Kernels.blackScholes(spot, strike, years, call, i),
                 List.of(spot, strike, years), List.of(call), 1e-12);
     }
 
@@ -70,7 +113,7 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         float[] a = floats(random, order * order);
         float[] b = floats(random, order * order);
         float[] c = new float[order * order];
-        return new Workload(c.length, i -> Kernels.matmul(order, a, b, c, i), List.of(a, b), List.of(c));
+        return new Workload(c.length, order, i -> Kernels.matmul(order, a, b, c, i), List.of(a, b), List.of(c), 0);
     }
 
     private static Workload blur(Random random) {
@@ -78,8 +121,8 @@ record Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outp
         float[] weights = floats(random, 25);
         float[] image = floats(random, side * side);
         float[] blurred = new float[side * side];
-        return new Workload(blurred.length, i -> Kernels.blur(side, weights, image, blurred, i),
-                List.of(weights, image), List.of(blurred));
+        return new Workload(blurred.length, side, i -> Kernels.blur(side, weights, image, blurred, i),
+                List.of(weights, image), List.of(blurred), 0);
     }
 
     private static Workload monteCarlo(Random random) {

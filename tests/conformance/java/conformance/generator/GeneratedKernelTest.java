@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import conformance.harness.Deopts;
 import conformance.harness.Javac;
+import conformance.harness.Part;
 import conformance.harness.Setup;
 import gpujit.Kernel;
 import java.nio.file.Path;
@@ -15,11 +16,13 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Checks {@code -Dconformance.count} random kernels, whose seeds rise from {@code -Dconformance.seed}. */
+@Tag(Part.TAG)
 class GeneratedKernelTest {
     private static final long FIRST_SEED = Long.getLong("conformance.seed", 1);
     private static final int COUNT = Integer.getInteger("conformance.count", 200);
@@ -39,7 +42,7 @@ class GeneratedKernelTest {
     }
 
     private static Stream<DynamicTest> batch(long start, long end, Path folder) {
-        List<Long> seeds = LongStream.range(start, end).boxed().toList();
+        List<Long> seeds = LongStream.range(start, end).filter(Part::includes).boxed().toList();
         ClassLoader loader = Javac.compile(
                 seeds.stream().collect(Collectors.toMap(KernelGenerator::className, KernelGenerator::source)), folder);
         return seeds.stream().map(seed -> dynamicTest("seed " + seed, () -> run(seed, loader)));

@@ -41,7 +41,7 @@ final class Overlay {
 
     private static Class<?> load() {
         // Maven runs the tests in clients/java.
-        Path library = Path.of("../../compiler/library");
+        Path library = Path.of(System.getProperty("conformance.library", "../../compiler/library"));
         try (Stream<Path> files = Files.list(library.resolve("gpujit/library/maths"))) {
             Map<String, String> sources = new HashMap<>();
             for (Path file : files.toList()) {
@@ -50,7 +50,8 @@ final class Overlay {
             String math = Files.readString(library.resolve("java/lang/Math.java"));
             sources.put("Math", math.replace("package java.lang;", "package overlay;"));
             Path classes = Path.of(Overlay.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-            return Javac.compile(sources, classes.getParent()).loadClass("overlay.Math");
+            Path scratch = Path.of(System.getProperty("conformance.scratch", classes.getParent().toString()));
+            return Javac.compile(sources, scratch).loadClass("overlay.Math");
         } catch (IOException | URISyntaxException | ClassNotFoundException failure) {
             throw new AssertionError(failure);
         }

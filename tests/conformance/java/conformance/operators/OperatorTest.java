@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import conformance.harness.Deopts;
 import conformance.harness.Javac;
+import conformance.harness.Part;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.io.TempDir;
  *
  * <p>{@code -Dconformance.operators=REGEX} picks cases by name, such as {@code "int division .VARYING, CONSTANT"}.
  */
+@Tag(Part.TAG)
 class OperatorTest {
     private static final Pattern WANTED = Pattern.compile(System.getProperty("conformance.operators", ""));
 
@@ -40,10 +43,11 @@ class OperatorTest {
     Stream<DynamicTest> operators(@TempDir Path folder) {
         List<Case> cases = new ArrayList<>();
         Map<String, String> sources = new HashMap<>();
+        int index = 0;
         for (Table table : Tables.all()) {
             for (List<Form> forms : Form.combinations(table.operands().size())) {
                 String name = table.name() + " " + forms;
-                if (WANTED.matcher(name).find()) {
+                if (WANTED.matcher(name).find() && Part.includes(index++)) {
                     for (OperatorKernel kernel : OperatorKernel.covering(table, forms)) {
                         String className = "Operators" + cases.size();
                         cases.add(new Case(name, className, kernel));

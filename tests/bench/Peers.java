@@ -1,0 +1,102 @@
+import gpujit.Gpu;
+import gpujit.Report;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalDouble;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Sets our kernels on an NVIDIA GPU beside the hand-written ones of cuda/peers.cu.
+ *
+ * <p>Both sides have their arrays on the GPU already, and are timed by the clock of the process that launches them,
+ * from before the launch until it sees the end. So ours leaves out the call from the JVM to the daemon, and includes
+ * the daemon's work for a run, such as looking for deopt records. The peer gets the best of five block sizes.
+ */
+final class Peers {
+    private static final List<String> WITHOUT_PEER = List.of("raytracer", Transfer.NAME);
+    /** A GPU takes longer to raise its clock than these kernels take to run. */
+    private static final int WARM_UP_RUNS = 100;
+    private static final int RUNS = WARM_UP_RUNS + 101;
+    private static final int UNTIMED_ITEMS = 40;
+    private static final String ROW = "%-13s%20s%20s%7s%8s%n";
+
+    private final CudaProgram program;
+    private final String gpuName;
+
+    Peers(String device) throws IOException, InterruptedException {
+        this.program = new CudaProgram(device);
+        this.gpuName = program.gpuName();
+    }
+
+    /** The tests' stand-in for the driver has no speed worth telling, and is too slow for whole workloads. */
+    boolean isRealGpu() {
+        return !gpuName.toLowerCase().contains("stand-in");
+    }
+
+    /** Prints the table, and throws if either side's result is not the JVM's. */
+    void compare(Gpu gpu, List<String> names) throws IOException, InterruptedException {
+        if (!Files.exists(CudaProgram.PTX)) {
+            System.out.printf("%nSkipped the CUDA peers: there is no %s.%n", CudaProgram.PTX);
+            return;
+        }
+        if (isRealGpu()) {
+            System.out.printf("%nKernels alone on %s, by the host's clock. Ratios are our speed over CUDA's.%n" + ROW,
+                    gpuName, "workload", "gpujit, kept", "CUDA", "block", "ratio");
+        } else {
+            System.out.printf("%n%s is not a GPU, so nothing is timed.%n", gpuName);
+        }
+        List<Double> ratios = new ArrayList<>();
+        for (String name : names) {
+            if (WITHOUT_PEER.contains(name)) {
+                System.out.printf("%-13sskipped: it has no peer%n", name);
+            } else {
+                compare(gpu, name).ifPresent(ratios::add);
+            }
+        }
+        ratios.stream().mapToDouble(Math::log).average().ifPresent(mean -> System.out.printf(
+                "The geometric mean of these %d is %s.%n", ratios.size(), ratio(Math.exp(mean))));
+    }
+
+    private OptionalDouble compare(Gpu gpu, String name) throws IOException, InterruptedException {
+        Workload workload = Workload.ALL.get(name).apply(new Random(1));
+        int items = isRealGpu() ? workload.items() : UNTIMED_ITEMS;
+        int runs = isRealGpu() ? RUNS : 1;
+        IntStream.range(0, items).parallel().forEach(workload.kernel()::run);
+        List<Object> expected = workload.takeOutputs();
+
+        double[] millis = new double[runs];
+        try (Gpu.Resident kept = workload.keepOn(gpu)) {
+            for (int run = 0; run < runs; run++) {
+                millis[run] = gpu.forEach(items, workload.kernel()).runTime().toNanos() / 1e6;
+            }
+        }
+        workload.check(expected, name + " with arrays kept");
+        Report report = gpu.lastReport();
+        if (report.finishedOnDevice() != items) {
+            throw new AssertionError(name + " needed the JVM: " + Trial.share(report));
+        }
+
+        List<CudaProgram.Runs> byBlock = program.run(name, workload, items, runs);
+        workload.check(expected, name + " in CUDA");
+        if (!isRealGpu()) {
+            System.out.printf("%-13sgpujit and CUDA give the JVM's result for the first %d items%n", name, items);
+            return OptionalDouble.empty();
+        }
+
+        CudaProgram.Runs best = byBlock.stream()
+                .min(Comparator.comparingDouble(each -> Timing.of(each.millis(), WARM_UP_RUNS).median())).orElseThrow();
+        Timing ours = Timing.of(millis, WARM_UP_RUNS);
+        Timing theirs = Timing.of(best.millis(), WARM_UP_RUNS);
+        double ratio = theirs.median() / ours.median();
+        System.out.printf(ROW, name, ours.inMicroseconds(), theirs.inMicroseconds(), best.blockSize(), ratio(ratio));
+        return OptionalDouble.of(ratio);
+    }
+
+    private static String ratio(double ratio) {
+        return String.format("%.2fx", ratio);
+    }
+}
