@@ -117,6 +117,8 @@ typedef struct kernel_version {
 typedef struct compiled_kernel {
     const uint8_t *code;
     size_t code_bytes;
+    const uint8_t *binary; /* what a device's driver has made of code that is text, or NULL */
+    size_t binary_bytes;
     kernel_version exact;      /* handles any work items */
     kernel_version optimistic; /* faster, and declines the groups that it cannot handle */
 

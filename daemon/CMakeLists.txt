@@ -9,8 +9,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${program_sources})
 
 add_library(gpujit_daemon STATIC ${sources})
-target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_config gpujit_hsa gpujit_protocol
-                      PkgConfig::SECCOMP PkgConfig::SODIUM PkgConfig::SYSTEMD Threads::Threads m)
+target_link_libraries(gpujit_daemon PUBLIC gpujit_compiler gpujit_config gpujit_cuda gpujit_hsa
+                      gpujit_protocol PkgConfig::SECCOMP PkgConfig::SODIUM PkgConfig::SYSTEMD Threads::Threads m)
 
 # The cache on disk tells builds apart by this.
 target_link_options(gpujit_daemon INTERFACE LINKER:--build-id)

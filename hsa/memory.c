@@ -1,20 +1,12 @@
 #include "hsa/memory.h"
 
-#include "protocol/limits.h"
-
-#include <inttypes.h>
-#include <sys/param.h>
-
 /* A size beyond the whole pool's is an "invalid allocation" rather than a lack of resources. */
 static void *allocate_on_device(const gpu_agent *gpu, size_t bytes, rpc_error *error) {
     void *memory = NULL;
     hsa_status_t status = hsa.amd_memory_pool_allocate(gpu->device_pool, bytes, 0, &memory);
     if (status == HSA_STATUS_ERROR_OUT_OF_RESOURCES ||
         status == HSA_STATUS_ERROR_INVALID_ALLOCATION) {
-        rpc_fail(error, RPC_DEVICE_MEMORY,
-                 "the GPU is out of memory: %" PRIu64 " MiB are needed, and fewer are free of its "
-                 "%" PRIu64 " MiB",
-                 howmany(bytes, MIB), gpu->memory_bytes / MIB);
+        return NULL;
     }
     return gpu_check(status, "allocate device memory", error) ? memory : NULL;
 }
@@ -46,5 +38,14 @@ void *gpu_allocate(const gpu_agent *gpu, gpu_memory_kind kind, size_t bytes, rpc
 void gpu_free(void *memory) {
     if (memory) {
         hsa.amd_memory_pool_free(memory);
+    }
+}
+
+void gpu_start_copy(gpu_completion *completion, void *to, hsa_agent_t to_owner, const void *from,
+                    hsa_agent_t from_owner, size_t bytes) {
+    hsa_status_t status = hsa.amd_memory_async_copy(to, to_owner, from, from_owner, bytes, 0, NULL,
+                                                    gpu_completion_arm(completion));
+    if (status != HSA_STATUS_SUCCESS) {
+        gpu_fault("the GPU refused a copy", status);
     }
 }

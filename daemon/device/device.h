@@ -51,6 +51,8 @@ typedef struct device_host {
 
 typedef struct device {
     const struct device_driver *driver;
+    /* What a kernel's `binary` depends on, besides its code. Empty if the driver makes none. */
+    char binary_format[128];
 } device;
 
 /* A kernel's code, placed where the device can run it. */
@@ -112,8 +114,9 @@ typedef struct device_driver {
     /* A device stays open until its process ends. */
     device *(*open)(const device_info *info, device_host host, rpc_error *error);
 
-    /* The kernel must outlive its program. */
-    device_program *(*load)(device *self, const compiled_kernel *kernel, rpc_error *error);
+    /* The kernel must outlive its program. A driver that compiles the code further gives the kernel
+     * its `binary`, unless it has one, and the figures that describe that. */
+    device_program *(*load)(device *self, compiled_kernel *kernel, rpc_error *error);
     void (*unload)(device *self, device_program *program);
 
     /* Returns when every work item has finished or has a record, or the run has stopped. What

@@ -134,7 +134,8 @@ static bool try_kernel(const trial *self, const char *target_name, rpc_error *er
         run_and_check(self, program, error);
         driver->unload(self->device, program);
     }
-    if (request.max_registers && kernel->spills == 0) {
+    /* A driver's own compiler may find a way not to, and is none the worse for that. */
+    if (request.max_registers && !kernel->binary && kernel->spills == 0) {
         rpc_fail(error, RPC_INTERNAL, "it was meant to spill, and did not");
     }
     compiled_kernel_free(kernel);

@@ -198,7 +198,8 @@ static bool hold_classes(compilation *self, rpc_error *error) {
 static void look_on_disk(compilation *self) {
     if (self->request.kernel_class && self->request.listing == LISTING_NONE) {
         const class_binding *own = class_bindings_find(&self->key.classes, self->class_name);
-        disk_entry_look_up(&self->on_disk, &self->key.signature, &own->digest);
+        disk_entry_look_up(&self->on_disk, self->session->device, &self->key.signature,
+                           &own->digest);
     }
 }
 
@@ -249,10 +250,15 @@ static void compile(job *work) {
     self->dependencies = list_dependencies(self);
     if (!self->is_from_disk) {
         dump_kernel(&self->key, self->class_name, self->request.method_name, self->result);
-        disk_entry_prepare(&self->on_disk, self->result, self->dependencies);
     }
     device *host = self->session->device;
     self->program = host->driver->load(host, self->result, &self->load_error);
+    if (self->program && !self->is_from_disk) {
+        if (self->result->binary) { /* The driver's compiler has had its turn too. */
+            self->microseconds = (uv_hrtime() - start) / 1000;
+        }
+        disk_entry_prepare(&self->on_disk, self->result, self->dependencies);
+    }
 }
 
 static void send_kernel(const compilation *self, const cached_kernel *kernel, bool cache_hit) {

@@ -31,12 +31,15 @@ static int hash_notes(struct dl_phdr_info *program, size_t size, void *state) {
     return 1;
 }
 
-static entry_name name_entry(const digest *signature, const digest *kernel_class) {
+static entry_name name_entry(const device *host, const digest *signature,
+                             const digest *kernel_class) {
     entry_name name;
     crypto_generichash_state state;
     crypto_generichash_init(&state, NULL, 0, sizeof name.bytes);
     crypto_generichash_update(&state, &(uint8_t){ENTRY_FORMAT}, 1);
     dl_iterate_phdr(hash_notes, &state);
+    crypto_generichash_update(&state, (const uint8_t *)host->binary_format,
+                              strlen(host->binary_format) + 1);
     crypto_generichash_update(&state, signature->bytes, sizeof signature->bytes);
     crypto_generichash_update(&state, kernel_class->bytes, sizeof kernel_class->bytes);
     crypto_generichash_final(&state, name.bytes, sizeof name.bytes);
@@ -48,8 +51,9 @@ static void compute_checksum(uint8_t *checksum, const entry_name *name, byte_str
                        entry.size - CHECKSUM_BYTES, name->bytes, sizeof name->bytes);
 }
 
-void disk_entry_look_up(disk_entry *self, const digest *signature, const digest *kernel_class) {
-    *self = (disk_entry){.name = name_entry(signature, kernel_class), .lookup = -1};
+void disk_entry_look_up(disk_entry *self, const device *host, const digest *signature,
+                        const digest *kernel_class) {
+    *self = (disk_entry){.name = name_entry(host, signature, kernel_class), .lookup = -1};
     channel_message message = {.kind = CHANNEL_FIND_ENTRY, .entry = self->name};
     self->is_wanted = ask_supervisor(&message, &self->lookup, &(rpc_error){0}) && self->lookup >= 0;
 }

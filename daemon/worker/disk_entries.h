@@ -1,8 +1,9 @@
 /* A worker's side of the code cache on disk, whose folder only the supervisor touches.
  *
- * An entry's name covers the entry format, this program's build, the kernel's signature and its own
- * class, so another build never finds it. It holds a checksum of that name and of the rest, which
- * is the kernel and its dependencies. Whatever goes wrong here only costs a compilation. */
+ * An entry's name covers the entry format, this program's build, the device's binary format, the
+ * kernel's signature and its own class, so another build or driver never finds it. It holds a
+ * checksum of that name and of the rest, which is the kernel and its dependencies. Whatever goes
+ * wrong here only costs a compilation. */
 #pragma once
 
 #include "daemon/worker/kernel_codec.h"
@@ -17,7 +18,8 @@ typedef struct disk_entry {
 } disk_entry;
 
 /* On the loop. Asks for the entry, and does not wait for the disk. */
-void disk_entry_look_up(disk_entry *self, const digest *signature, const digest *kernel_class);
+void disk_entry_look_up(disk_entry *self, const device *host, const digest *signature,
+                        const digest *kernel_class);
 
 /* Off the loop, once after each look-up. NULL unless a sound entry comes soon. The dependencies
  * belong to the kernel, and are for the caller to compare with the request's classes. */

@@ -11,7 +11,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static_assert(sizeof(compiled_kernel) - sizeof(arena) == 152 && sizeof(kernel_argument) == 32 &&
+static_assert(sizeof(compiled_kernel) - sizeof(arena) == 168 && sizeof(kernel_argument) == 32 &&
                   sizeof(layout_field) == 40 && sizeof(layout_class) == 32 &&
                   sizeof(deopt_site) == 88 && sizeof(deopt_frame) == 32 &&
                   sizeof(deopt_object) == 24 && sizeof(deopt_column) == 12 &&
@@ -295,6 +295,11 @@ static void code_all(void *context) {
     NUMBER(kernel->code_bytes);
     STORE(kernel->code, code_array(self, kernel->code, kernel->code_bytes, 1));
     code_bytes(self, (void *)kernel->code, kernel->code_bytes);
+    NUMBER(kernel->binary_bytes);
+    if (kernel->binary_bytes > 0) {
+        STORE(kernel->binary, code_array(self, kernel->binary, kernel->binary_bytes, 1));
+        code_bytes(self, (void *)kernel->binary, kernel->binary_bytes);
+    }
     code_version(self, &kernel->exact);
     code_version(self, &kernel->optimistic);
     NUMBER(kernel->site_count);

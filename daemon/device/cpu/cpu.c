@@ -88,7 +88,7 @@ static uint8_t *map_code(const compiled_kernel *kernel) {
     return code;
 }
 
-static device_program *cpu_load(device *self, const compiled_kernel *kernel, rpc_error *error) {
+static device_program *cpu_load(device *self, compiled_kernel *kernel, rpc_error *error) {
     (void)self;
     uint8_t *code = map_code(kernel);
     if (!code) {

@@ -5,7 +5,6 @@
  * with references. clang's gets the arguments alone, with pointers to elements, and then ITEMS. */
 #include "compiler/amdgcn/launch.h"
 #include "compiler/heap.h"
-#include "hsa/copier.h"
 #include "hsa/memory.h"
 #include "hsa/queue.h"
 
@@ -24,12 +23,18 @@ enum {
     SLOT_BYTES = 1024,  /* room for over a hundred values, which is more than any workload has */
 };
 
+typedef struct span {
+    uint8_t *device;
+    uint8_t *host;
+    size_t bytes;
+} span;
+
 typedef struct trial {
     gpu_agent gpu;
-    gpu_copier copier;
+    gpu_completion copy;
     gpu_queue queue;
     gpu_executable kernel;
-    gpu_span heap;
+    span heap;
     uint32_t items;
     char **arguments;
     size_t argument_count;
@@ -40,7 +45,7 @@ static void end_on_fault(const char *description) {
     _exit(EXIT_FAILURE);
 }
 
-static gpu_span map_file(const char *path) {
+static span map_file(const char *path) {
     int file = open(path, O_RDWR);
     struct stat status;
     if (file < 0 || fstat(file, &status) != 0) {
@@ -51,19 +56,34 @@ static gpu_span map_file(const char *path) {
         err(EXIT_FAILURE, "%s", path);
     }
     close(file);
-    return (gpu_span){.host = bytes, .bytes = status.st_size};
+    return (span){.host = bytes, .bytes = status.st_size};
 }
 
 static void *allocate(const trial *self, gpu_memory_kind kind, size_t bytes) {
     rpc_error error = {0};
     void *memory = gpu_allocate(&self->gpu, kind, bytes, &error);
     if (!memory) {
-        errx(EXIT_FAILURE, "%s", error.message);
+        errx(EXIT_FAILURE, "%s", error.code ? error.message : "the GPU is out of memory");
     }
     return memory;
 }
 
-static bool open_gpu(trial *self, gpu_span code, rpc_error *error) {
+static void upload(trial *self, span data) {
+    void *pinned = memcpy(allocate(self, MEMORY_STAGING, data.bytes), data.host, data.bytes);
+    gpu_start_copy(&self->copy, data.device, self->gpu.handle, pinned, self->gpu.host, data.bytes);
+    gpu_completion_await(&self->copy);
+    gpu_free(pinned);
+}
+
+static void download(trial *self, span data) {
+    void *pinned = allocate(self, MEMORY_STAGING, data.bytes);
+    gpu_start_copy(&self->copy, pinned, self->gpu.host, data.device, self->gpu.handle, data.bytes);
+    gpu_completion_await(&self->copy);
+    memcpy(data.host, pinned, data.bytes);
+    gpu_free(pinned);
+}
+
+static bool open_gpu(trial *self, span code, rpc_error *error) {
     if (!gpu_runtime_start(NULL, end_on_fault, error)) {
         return false;
     }
@@ -73,7 +93,7 @@ static bool open_gpu(trial *self, gpu_span code, rpc_error *error) {
     }
     self->gpu = agents.items[0];
     free(agents.items);
-    return gpu_copier_create(&self->copier, &self->gpu, error) &&
+    return gpu_completion_create(&self->copy, error) &&
            gpu_queue_create(&self->queue, &self->gpu, error) &&
            gpu_executable_load(&self->kernel, &self->gpu, code.host, code.bytes, AMDGCN_DESCRIPTOR,
                                error);
@@ -108,8 +128,8 @@ static void run_clangs(trial *self) {
 
 static uint32_t run_ours(trial *self) {
     uint32_t deopts = 0;
-    gpu_span counter = {allocate(self, MEMORY_DEVICE, sizeof deopts), (uint8_t *)&deopts,
-                        sizeof deopts};
+    span counter = {allocate(self, MEMORY_DEVICE, sizeof deopts), (uint8_t *)&deopts,
+                    sizeof deopts};
     uint32_t *cancel = allocate(self, MEMORY_ARGUMENTS, sizeof *cancel);
     *cancel = false;
     gpu_launch *launch =
@@ -123,9 +143,9 @@ static uint32_t run_ours(trial *self) {
         .end_x = (int32_t)self->items,
     };
     write_arguments(self, false, launch->arguments);
-    gpu_upload(&self->copier, &counter, 1);
+    upload(self, counter);
     dispatch(self, launch);
-    gpu_download(&self->copier, &counter, 1);
+    download(self, counter);
     return deopts;
 }
 
@@ -146,14 +166,14 @@ int main(int count, char **words) {
         errx(EXIT_FAILURE, "%s", error.message);
     }
     self.heap.device = allocate(&self, MEMORY_DEVICE, self.heap.bytes);
-    gpu_upload(&self.copier, &self.heap, 1);
+    upload(&self, self.heap);
     uint32_t deopts = 0;
     if (strcmp(words[1], "gpujit") == 0) {
         deopts = run_ours(&self);
     } else {
         run_clangs(&self);
     }
-    gpu_download(&self.copier, &self.heap, 1);
+    download(&self, self.heap);
     printf("%u\n", deopts);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-#include "daemon/device/hsa/slices.h"
+#include "daemon/device/gpu/slices.h"
 
 #include <criterion/criterion.h>
 

@@ -1,6 +1,5 @@
-/* What the hsa driver makes of a GPU's deopt records, sound or not. */
-#include "compiler/amdgcn/launch.h"
-#include "daemon/device/hsa/slots.h"
+/* What the host makes of a GPU's deopt records, sound or not. */
+#include "daemon/device/gpu/slots.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-static device_program *hang(device *self, const compiled_kernel *kernel, rpc_error *error) {
+static device_program *hang(device *self, compiled_kernel *kernel, rpc_error *error) {
     (void)self;
     (void)kernel;
     (void)error;

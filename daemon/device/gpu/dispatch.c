@@ -1,7 +1,7 @@
-#include "daemon/device/hsa/dispatch.h"
+#include "daemon/device/gpu/dispatch.h"
 
-#include "daemon/device/hsa/graph.h"
-#include "daemon/device/hsa/slots.h"
+#include "daemon/device/gpu/graph.h"
+#include "daemon/device/gpu/slots.h"
 #include "protocol/memory.h"
 
 #include <stdlib.h>
@@ -25,7 +25,7 @@ static bool is_cancelled(const gpu_stream *stream) {
 static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, rpc_error *error) {
     device_run *run = stream->run;
     const compiled_kernel *kernel = run->program->kernel;
-    uint64_t memory = stream->gpu->memory_bytes;
+    uint64_t memory = stream->card->memory_bytes;
     uint64_t slot_count =
         MIN(memory / MEMORY_PER_SLOT_BYTE, MOST_SLOT_BYTES) / slot_bytes_of(kernel);
     *slices = slicer_make(run->width, run->height, kernel->site_count ? slot_count : UINT64_MAX);
@@ -39,21 +39,21 @@ static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, 
 }
 
 static void describe_launch(gpu_stream *stream, const placement *objects) {
-    *stream->launch = (gpu_launch){.heap = (uintptr_t)objects->device_heap,
-                                   .records = (uintptr_t)stream->slots,
-                                   .record_count = (uintptr_t)objects->inputs.items[0].device,
-                                   .cancel = (uintptr_t)stream->cancel,
-                                   .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
-    placement_write_arguments(objects, stream->launch->arguments);
+    gpu_channel *channel = stream->copier.channel;
+    *channel->launch = (gpu_launch){.heap = (uintptr_t)objects->device_heap,
+                                    .records = (uintptr_t)stream->slots,
+                                    .record_count = (uintptr_t)objects->inputs.items[0].device,
+                                    .cancel = channel->cancel_address,
+                                    .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
+    placement_write_arguments(objects, channel->launch->arguments);
 }
 
-static void dispatch_slice(gpu_stream *stream, slice current) {
-    stream->launch->first_x = (int32_t)current.x;
-    stream->launch->end_x = (int32_t)(current.x + current.width);
-    stream->launch->first_y = (int32_t)current.y;
-    gpu_grid grid = {roundup(current.width, AMDGCN_WAVE_LANES), current.height, AMDGCN_WAVE_LANES};
-    gpu_dispatch(&stream->queue, &((const gpu_program *)stream->run->program)->executable, grid,
-                 stream->launch);
+static bool dispatch_slice(gpu_stream *stream, slice current, rpc_error *error) {
+    gpu_channel *channel = stream->copier.channel;
+    channel->launch->first_x = (int32_t)current.x;
+    channel->launch->end_x = (int32_t)(current.x + current.width);
+    channel->launch->first_y = (int32_t)current.y;
+    return stream->card->operations->launch(channel, stream->run->program, current, error);
 }
 
 static void download(void *copier, const gpu_span *spans, size_t count) {
@@ -84,7 +84,9 @@ static void run_slices(gpu_stream *stream, const slicer *slices, placement *obje
     gpu_upload(&stream->copier, objects->inputs.items, objects->inputs.count);
     for (slice current = slicer_first(slices); !is_cancelled(stream);
          current = slicer_next(slices, current)) {
-        dispatch_slice(stream, current);
+        if (!dispatch_slice(stream, current, error)) {
+            return;
+        }
         bool is_last = slicer_is_last(slices, current);
         gpu_download(&stream->copier, objects->outputs.items, is_last ? objects->outputs.count : 1);
         bool has_records = objects->record_count > 0 && !is_cancelled(stream);

@@ -1,6 +1,5 @@
-#include "daemon/device/hsa/slots.h"
+#include "daemon/device/gpu/slots.h"
 
-#include "compiler/amdgcn/launch.h"
 #include "protocol/memory.h"
 
 #include <stdlib.h>

@@ -1,13 +1,11 @@
-#include "hsa/copier.h"
+#include "daemon/device/gpu/copier.h"
 
-#include "hsa/memory.h"
 #include "protocol/limits.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    STAGING_BYTES = 2 * MIB,
     /* Starting a copy takes microseconds, in which the bus could carry far more than this. */
     BRIDGED_GAP_BYTES = 16 * KIB
 };
@@ -19,25 +17,6 @@ typedef struct window {
     size_t first_span;
     size_t last_span;
 } window;
-
-bool gpu_copier_create(gpu_copier *self, const gpu_agent *gpu, rpc_error *error) {
-    *self = (gpu_copier){.gpu = gpu};
-    for (gpu_staging *each = self->staging; each < self->staging + 2; each++) {
-        each->bytes = gpu_allocate(gpu, MEMORY_STAGING, STAGING_BYTES, error);
-        if (!each->bytes || !gpu_completion_create(&each->completion, error)) {
-            gpu_copier_destroy(self);
-            return false;
-        }
-    }
-    return true;
-}
-
-void gpu_copier_destroy(gpu_copier *self) {
-    for (gpu_staging *each = self->staging; each < self->staging + 2; each++) {
-        gpu_free(each->bytes);
-        gpu_completion_destroy(&each->completion);
-    }
-}
 
 bool gpu_copier_is_abandoned(const gpu_copier *self) {
     return self->abandoned && atomic_load(self->abandoned);
@@ -75,36 +54,40 @@ static gpu_span clip(const gpu_span *span, const window *at) {
     return (gpu_span){start, span->host + (start - span->device), (size_t)(end - start)};
 }
 
-static void start_copy(gpu_completion *completion, uint8_t *to, hsa_agent_t to_owner,
-                       const uint8_t *from, hsa_agent_t from_owner, size_t bytes) {
-    hsa_status_t status = hsa.amd_memory_async_copy(to, to_owner, from, from_owner, bytes, 0, NULL,
-                                                    gpu_completion_arm(completion));
-    if (status != HSA_STATUS_SUCCESS) {
-        gpu_fault("the GPU refused a copy", status);
-    }
+static uint8_t *staging_of(const gpu_copier *self, size_t turn) {
+    return self->channel->pinned->staging[turn % STAGING_COUNT];
+}
+
+static void start_copy(gpu_copier *self, size_t turn, gpu_copy copy) {
+    self->channel->card->operations->start_copy(self->channel, turn % STAGING_COUNT, copy);
+}
+
+static void await_copy(gpu_copier *self, size_t turn) {
+    self->channel->card->operations->await_copy(self->channel, turn % STAGING_COUNT);
 }
 
 void gpu_upload(gpu_copier *self, const gpu_span *spans, size_t count) {
     window at = {0};
     for (size_t turn = 0; advance(self, &at, spans, count); turn++) {
-        gpu_staging *staging = &self->staging[turn % 2];
-        gpu_completion_await(&staging->completion);
+        uint8_t *staging = staging_of(self, turn);
+        await_copy(self, turn);
         for (size_t index = at.first_span; index <= at.last_span; index++) {
             gpu_span part = clip(&spans[index], &at);
-            memcpy(staging->bytes + (part.device - at.start), part.host, part.bytes);
+            memcpy(staging + (part.device - at.start), part.host, part.bytes);
         }
-        start_copy(&staging->completion, at.start, self->gpu->handle, staging->bytes,
-                   self->gpu->host, (size_t)(at.end - at.start));
+        start_copy(self, turn,
+                   (gpu_copy){COPY_TO_DEVICE, at.start, staging, (size_t)(at.end - at.start)});
     }
-    gpu_completion_await(&self->staging[0].completion);
-    gpu_completion_await(&self->staging[1].completion);
+    for (size_t turn = 0; turn < STAGING_COUNT; turn++) {
+        await_copy(self, turn);
+    }
 }
 
-static void unpack(gpu_staging *staging, const window *at, const gpu_span *spans) {
-    gpu_completion_await(&staging->completion);
+static void unpack(gpu_copier *self, size_t turn, const window *at, const gpu_span *spans) {
+    await_copy(self, turn);
     for (size_t index = at->first_span; index <= at->last_span; index++) {
         gpu_span part = clip(&spans[index], at);
-        memcpy(part.host, staging->bytes + (part.device - at->start), part.bytes);
+        memcpy(part.host, staging_of(self, turn) + (part.device - at->start), part.bytes);
     }
 }
 
@@ -115,26 +98,23 @@ void gpu_download(gpu_copier *self, const gpu_span *spans, size_t count) {
         window arriving = at;
         has_next = advance(self, &at, spans, count);
         if (has_next) {
-            gpu_staging *staging = &self->staging[turn % 2];
-            start_copy(&staging->completion, staging->bytes, self->gpu->host, at.start,
-                       self->gpu->handle, (size_t)(at.end - at.start));
+            size_t bytes = (size_t)(at.end - at.start);
+            start_copy(self, turn,
+                       (gpu_copy){COPY_TO_HOST, staging_of(self, turn), at.start, bytes});
         }
         if (turn > 0) {
-            unpack(&self->staging[(turn - 1) % 2], &arriving, spans);
+            unpack(self, turn - 1, &arriving, spans);
         }
     }
 }
 
 void gpu_clear(gpu_copier *self, uint8_t *device, size_t bytes) {
-    gpu_staging *staging = &self->staging[0];
-    memset(staging->bytes, 0, bytes);
-    start_copy(&staging->completion, device, self->gpu->handle, staging->bytes, self->gpu->host,
-               bytes);
-    gpu_completion_await(&staging->completion);
+    memset(staging_of(self, 0), 0, bytes);
+    start_copy(self, 0, (gpu_copy){COPY_TO_DEVICE, device, staging_of(self, 0), bytes});
+    await_copy(self, 0);
 }
 
 void gpu_copy_on_device(gpu_copier *self, uint8_t *to, const uint8_t *from, size_t bytes) {
-    gpu_completion *completion = &self->staging[0].completion;
-    start_copy(completion, to, self->gpu->handle, from, self->gpu->handle, bytes);
-    gpu_completion_await(completion);
+    start_copy(self, 0, (gpu_copy){COPY_ON_DEVICE, to, from, bytes});
+    await_copy(self, 0);
 }

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "daemon/device/device.h"
-#include "daemon/device/hsa/heap.h"
+#include "daemon/device/gpu/heap.h"
 #include "protocol/limits.h"
 
 /* A kept array. */

@@ -1,14 +1,15 @@
-#include "daemon/device/hsa/slices.h"
+#include "daemon/device/gpu/slices.h"
 
-#include "compiler/amdgcn/launch.h"
 #include "daemon/device/objects.h"
 
 #include <sys/param.h>
 
 enum {
+    /* AMD's, which is a whole number of NVIDIA's warps. */
+    WAVE_LANES = 64,
     /* Code without a long loop never polls, so only the end of a dispatch lets it be cancelled. */
     MOST_LANES = 1 << 26,
-    /* Some versions of the runtime promise no taller grid. */
+    /* CUDA has no taller grid, and some versions of the HSA runtime promise none. */
     MOST_ROWS = UINT16_MAX,
 
     SMALLEST_STACK_BYTES = 16 << 10,
@@ -21,12 +22,12 @@ enum {
 };
 
 slicer slicer_make(uint32_t width, uint32_t height, uint64_t most_items) {
-    most_items = MIN(MAX(most_items, AMDGCN_WAVE_LANES), MOST_LANES);
+    most_items = MIN(MAX(most_items, WAVE_LANES), MOST_LANES);
     if (width > most_items) {
-        uint32_t whole_waves = (uint32_t)most_items / AMDGCN_WAVE_LANES * AMDGCN_WAVE_LANES;
+        uint32_t whole_waves = (uint32_t)most_items / WAVE_LANES * WAVE_LANES;
         return (slicer){width, height, whole_waves, 1};
     }
-    uint64_t rows = MIN(most_items / width, MOST_LANES / roundup(width, AMDGCN_WAVE_LANES));
+    uint64_t rows = MIN(most_items / width, MOST_LANES / roundup(width, WAVE_LANES));
     return (slicer){width, height, width, (uint32_t)MIN(rows, MOST_ROWS)};
 }
 
@@ -61,7 +62,7 @@ stack_plan slicer_plan_stacks(slicer *self, uint64_t budget, uint32_t *bytes) {
     }
     uint64_t spare = MIN(budget / BUDGET_PER_SPARE_BYTE / count, AMPLE_STACK_BYTES);
     *bytes = (uint32_t)MAX(*bytes, MAX(spare, SMALLEST_STACK_BYTES));
-    while (count > AMDGCN_WAVE_LANES && count * *bytes > budget) {
+    while (count > WAVE_LANES && count * *bytes > budget) {
         count /= 2;
     }
     if (count < items) {

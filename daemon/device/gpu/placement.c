@@ -1,4 +1,4 @@
-#include "daemon/device/hsa/placement.h"
+#include "daemon/device/gpu/placement.h"
 
 #include "protocol/memory.h"
 

@@ -1,6 +1,6 @@
-#include "daemon/device/hsa/graph.h"
+#include "daemon/device/gpu/graph.h"
 
-#include "daemon/device/hsa/slots.h"
+#include "daemon/device/gpu/slots.h"
 #include "protocol/memory.h"
 
 #include <stdlib.h>

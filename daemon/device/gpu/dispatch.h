@@ -1,13 +1,8 @@
 /* One run on a GPU: copy in, dispatch each slice and drain its records, copy out. */
 #pragma once
 
-#include "daemon/device/hsa/placement.h"
-#include "daemon/device/hsa/stream.h"
-
-typedef struct gpu_program {
-    device_program base;
-    gpu_executable executable;
-} gpu_program;
+#include "daemon/device/gpu/placement.h"
+#include "daemon/device/gpu/stream.h"
 
 /* Does the stream's run, whose range is not empty and whose kept arrays are all in `heap`. If it is
  * cancelled it ends early, with no error. */

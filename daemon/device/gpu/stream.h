@@ -4,10 +4,8 @@
  * when it first needs them, and keeps them until the process ends. */
 #pragma once
 
-#include "compiler/amdgcn/launch.h"
 #include "daemon/device/device.h"
-#include "daemon/device/hsa/heap.h"
-#include "hsa/queue.h"
+#include "daemon/device/gpu/heap.h"
 
 enum {
     /* A GPU has few hardware queues for all its processes, and slows down once they must share. */
@@ -15,16 +13,13 @@ enum {
 };
 
 typedef struct gpu_stream {
-    const gpu_agent *gpu;
-    gpu_copier copier;
-    gpu_queue queue; /* only once it has had a run */
+    gpu_card *card;
     gpu_heap heap;
-    gpu_launch *launch; /* with room for the most arguments */
-    _Atomic uint32_t *cancel;
     uint8_t *slots; /* on the device, for deopt records */
     uint64_t slot_capacity_bytes;
 
     /* Changed under the pool's lock. */
+    gpu_copier copier; /* which has the channel, once the stream has been taken */
     bool is_taken;
     device_run *run; /* NULL for a transfer */
 } gpu_stream;
@@ -35,7 +30,7 @@ typedef struct stream_pool {
     gpu_stream streams[STREAM_COUNT];
 } stream_pool;
 
-bool stream_pool_create(stream_pool *self, const gpu_agent *gpu, rpc_error *error);
+void stream_pool_init(stream_pool *self, gpu_card *card);
 
 /* `run` may be NULL. Returns NULL on failure, and with no error if the run is cancelled first. */
 gpu_stream *stream_take(stream_pool *self, device_run *run, rpc_error *error);

@@ -7,7 +7,7 @@
  * Any thread may call these functions. A heap lasts until the process ends. */
 #pragma once
 
-#include "hsa/copier.h"
+#include "daemon/device/gpu/copier.h"
 
 #include <pthread.h>
 #include <sys/queue.h>
@@ -24,7 +24,7 @@ typedef struct gpu_block {
 } gpu_block;
 
 typedef struct gpu_heap {
-    const gpu_agent *gpu;
+    gpu_card *card;
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
@@ -35,7 +35,7 @@ typedef struct gpu_heap {
     bool is_placing; /* by one thread, which may be waiting to grow the heap, or growing it */
 } gpu_heap;
 
-void gpu_heap_init(gpu_heap *self, const gpu_agent *gpu);
+void gpu_heap_init(gpu_heap *self, gpu_card *card);
 
 /* Places `new_block`, unless that is NULL, and returns the base, which is good until the caller
  * leaves. Returns NULL on failure, and with no error if the copier is abandoned while it waits. */

@@ -1,7 +1,6 @@
-#include "daemon/device/hsa/heap.h"
+#include "daemon/device/gpu/heap.h"
 
 #include "compiler/heap.h"
-#include "hsa/memory.h"
 #include "protocol/limits.h"
 
 #include <inttypes.h>
@@ -16,9 +15,9 @@
 #define NANOSECONDS_PER_SECOND 1000000000
 #define LOOK_NANOSECONDS 10000000
 
-void gpu_heap_init(gpu_heap *self, const gpu_agent *gpu) {
+void gpu_heap_init(gpu_heap *self, gpu_card *card) {
     *self = (gpu_heap){
-        .gpu = gpu, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+        .card = card, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     TAILQ_INIT(&self->blocks);
 }
 
@@ -40,7 +39,7 @@ static bool place(gpu_heap *self, gpu_block *block) {
 }
 
 static void release_memory(gpu_heap *self) {
-    gpu_free(self->base);
+    card_free(self->card, self->base);
     self->base = NULL;
     self->capacity = 0;
 }
@@ -49,11 +48,10 @@ static void release_memory(gpu_heap *self) {
 static bool allocate_more(gpu_heap *self, uint64_t needed, rpc_error *error) {
     uint64_t ample = MIN(self->capacity + MIN(self->capacity, MOST_SPARE_BYTES), HEAP_BYTES);
     uint64_t capacity = ample;
-    uint8_t *base =
-        ample > needed ? gpu_allocate(self->gpu, MEMORY_DEVICE, ample, &(rpc_error){0}) : NULL;
+    uint8_t *base = ample > needed ? card_allocate(self->card, ample, &(rpc_error){0}) : NULL;
     if (!base) {
         capacity = needed;
-        base = gpu_allocate(self->gpu, MEMORY_DEVICE, needed, error);
+        base = card_allocate(self->card, needed, error);
     }
     if (base) {
         self->base = base;
@@ -74,7 +72,7 @@ static bool move(gpu_heap *self, uint64_t used, uint64_t needed, gpu_copier *cop
     }
     if (old) {
         gpu_copy_on_device(copier, self->base, old, used);
-        gpu_free(old);
+        card_free(self->card, old);
     } else {
         gpu_clear(copier, self->base, BLOCK_ALIGNMENT);
     }

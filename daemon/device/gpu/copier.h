@@ -6,8 +6,7 @@
  * function returns when its copy is complete, and one that the GPU refuses is a fault. */
 #pragma once
 
-#include "hsa/agent.h"
-#include "hsa/completion.h"
+#include "daemon/device/gpu/card.h"
 
 #include <stdatomic.h>
 
@@ -17,20 +16,11 @@ typedef struct gpu_span {
     size_t bytes; /* not zero */
 } gpu_span;
 
-typedef struct gpu_staging {
-    uint8_t *bytes;
-    gpu_completion completion;
-} gpu_staging;
-
 typedef struct gpu_copier {
-    const gpu_agent *gpu;
-    gpu_staging staging[2];
+    gpu_channel *channel;
     const atomic_bool *abandoned; /* unless NULL; once it is set, uploads and downloads end early */
 } gpu_copier;
 
-/* On failure there is nothing to destroy. */
-bool gpu_copier_create(gpu_copier *self, const gpu_agent *gpu, rpc_error *error);
-void gpu_copier_destroy(gpu_copier *self);
 bool gpu_copier_is_abandoned(const gpu_copier *self);
 
 /* The spans lie in one allocation, by rising address. Near ones cross together, so an upload may

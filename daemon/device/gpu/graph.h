@@ -3,7 +3,7 @@
  * Both do nothing if the run has no graph, and end early, with no error, if it is cancelled. */
 #pragma once
 
-#include "daemon/device/hsa/placement.h"
+#include "daemon/device/gpu/placement.h"
 
 /* Leaves the client's graph as it is, so runs that only read one may share it. */
 bool graph_upload(gpu_copier *copier, const placement *objects, rpc_error *error);

@@ -1,8 +1,8 @@
 /* Turns the slots that a dispatch's deoptimized work items filled into the run's records. */
 #pragma once
 
-#include "daemon/device/hsa/placement.h"
-#include "daemon/device/hsa/slices.h"
+#include "daemon/device/gpu/placement.h"
+#include "daemon/device/gpu/slices.h"
 
 uint32_t slot_bytes_of(const compiled_kernel *kernel);
 
