@@ -117,8 +117,6 @@ typedef struct kernel_version {
 typedef struct compiled_kernel {
     const uint8_t *code;
     size_t code_bytes;
-    const uint8_t *binary; /* what a device's driver has made of code that is text, or NULL */
-    size_t binary_bytes;
     kernel_version exact;      /* handles any work items */
     kernel_version optimistic; /* faster, and declines the groups that it cannot handle */
 
@@ -134,6 +132,9 @@ typedef struct compiled_kernel {
     uint32_t spills;        /* values that were given a spill slot, in both versions */
     uint32_t scratch_bytes; /* of a GPU's private memory, for each work item */
     uint32_t occupancy;     /* waves that fit on one SIMD of a GPU; zero for a CPU */
+
+    const uint8_t *binary; /* what a device's driver has made of code that is text, or NULL */
+    size_t binary_bytes;
 
     const char *listing; /* NULL unless one was asked for */
     arena memory;

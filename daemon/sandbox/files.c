@@ -28,7 +28,6 @@ static const struct grant {
     {"/{usr,lib,lib64,opt/rocm*,opt/amdgpu*,opt/cuda*}", READ},
     {"/etc/{ld.so.cache,localtime}", READ},
     {"/{sys,proc}", READ},
-    {"/proc/self/task", WRITE}, /* where threads are named */
     {"/dev/{null,zero,random,urandom}", READ | WRITE},
     {"/dev/{kfd,dri,nvidia*}", READ | WRITE},
 };
@@ -56,6 +55,15 @@ static void allow(const ruleset *self, const char *path, uint64_t access) {
     struct landlock_path_beneath_attr rule = {access & self->handled, file};
     syscall(SYS_landlock_add_rule, self->descriptor, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
     close(file);
+}
+
+/* NVIDIA's driver does not start unless it can name its threads there. A rule belongs to an inode,
+ * and /proc makes a new one for a folder that has left its cache, so this one is held open. */
+static void allow_naming_threads(const ruleset *self) {
+    static const char threads[] = "/proc/self/task";
+    if (open(threads, O_PATH | O_CLOEXEC) >= 0) {
+        allow(self, threads, WRITE);
+    }
 }
 
 static void allow_matches(const ruleset *self, const struct grant *grant) {
@@ -94,6 +102,7 @@ bool sandbox_restrict_files(rpc_error *error) {
     for (size_t index = 0; index < sizeof grants / sizeof *grants; index++) {
         allow_matches(&self, &grants[index]);
     }
+    allow_naming_threads(&self);
     allow_variable(&self, "LD_LIBRARY_PATH", ":", READ);
     allow_variable(&self, "GPUJIT_DUMP_DIR", "", WRITE | CREATE);
     if (syscall(SYS_landlock_restrict_self, self.descriptor, 0) < 0) {

@@ -134,7 +134,7 @@ static void nvidia_unload(device *base, device_program *program) {
 /* Unless something keeps the GPUs initialised, each takes seconds to start. */
 const device_driver cuda_driver = {
     .name = "cuda",
-    .patience_seconds = 40,
+    .patience_seconds = 25,
     .probe = nvidia_probe,
     .open = nvidia_open,
     .load = nvidia_load,

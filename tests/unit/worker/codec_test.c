@@ -61,6 +61,8 @@ static const compiled_kernel original = {
     .spills = 3,
     .scratch_bytes = 4,
     .occupancy = 5,
+    .binary = (const uint8_t *)"\177ELF\0more",
+    .binary_bytes = 9,
 };
 static class_binding needed[] = {{"Inner", true, {{1, 2, 3}}}, {"Outer", false, {{0}}}};
 
@@ -95,6 +97,8 @@ Test(codec, gives_back_all_of_a_kernel) {
     cr_assert_arr_eq(before.buffer.data, after.buffer.data, before.buffer.size);
 
     cr_assert_arr_eq(copy->code, original.code, original.code_bytes);
+    cr_assert_eq(copy->binary_bytes, original.binary_bytes);
+    cr_assert_arr_eq(copy->binary, original.binary, original.binary_bytes);
     ASSERT_SAME(code_bytes, optimistic);
     ASSERT_SAME(max_record_bytes, occupancy);
     ASSERT_SAME(layout.elements, layout.needs_stack);
