@@ -3,6 +3,7 @@
 #include "compiler/ptx/printer.h"
 
 #include <assert.h>
+#include <inttypes.h>
 
 /* The opcode up to its type, where one instruction does it all. */
 typedef struct direct_row {
@@ -70,8 +71,7 @@ static void print_select(ptx_printer *self, ir_type type, const char *result, co
     print_line(self, "xor.pred %s, %s, %s", result, difference, if_false);
 }
 
-/* PTX promises nothing of the least number over -1. Over zero it gives junk, and no trap.
- * Neither divisor comes here as a constant, since those fold. */
+/* PTX promises nothing of the least number over -1. Over zero it gives junk, and no trap. */
 static void print_quotient(ptx_printer *self, const ir_node *node, operands of) {
     const char *suffix = ptx_types[of.type].number;
     const char *negates = new_register(self, TYPE_BOOL);
@@ -82,6 +82,35 @@ static void print_quotient(ptx_printer *self, const ir_node *node, operands of) 
     of.result = new_register(self, of.type);
     print_direct(self, node, of);
     print_select(self, of.type, result, negates, negated, of.result);
+}
+
+/* The driver would call a subroutine. This is the method that lower_arithmetic has for ints. */
+static void print_long_over_constant(ptx_printer *self, int64_t divisor, operands of) {
+    uint64_t magnitude = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
+    int bits = 64 - __builtin_clzll(magnitude - 1);
+    uint64_t multiplier = (uint64_t)(((unsigned __int128)1 << (63 + bits)) / magnitude + 1);
+    const char *high =
+        compute(self, TYPE_I64, "mul.hi.s64", "%s, 0x%" PRIX64, of.in[0], multiplier);
+    const char *sum = compute(self, TYPE_I64, "add.s64", "%s, %s", high, of.in[0]);
+    const char *floor = compute(self, TYPE_I64, "shr.s64", "%s, %d", sum, bits - 1);
+    const char *sign = compute(self, TYPE_I64, "shr.s64", "%s, 63", of.in[0]);
+    print_line(self, "sub.s64 %s, %s, %s", of.result, divisor < 0 ? sign : floor,
+               divisor < 0 ? floor : sign);
+}
+
+static void print_division(ptx_printer *self, const ir_node *node, operands of) {
+    const ir_node *dividend = input(node, 0);
+    const ir_node *divisor = input(node, 1);
+    if (of.type == TYPE_I64 && is_constant(divisor) &&
+        (divisor->immediate < -1 || divisor->immediate > 1)) {
+        print_long_over_constant(self, divisor->immediate, of);
+    } else if (type_is_integer(of.type)) {
+        print_quotient(self, node, of);
+    } else if (is_constant(dividend) && ir_float_value(dividend) == 1) {
+        print_line(self, "rcp.rn.%s %s, %s", ptx_types[of.type].number, of.result, of.in[1]);
+    } else {
+        print_direct(self, node, of);
+    }
 }
 
 /* Doubles have no .NaN, and without it a NaN loses. */
@@ -145,8 +174,8 @@ static void print_shift(ptx_printer *self, const ir_node *node, operands of) {
 /* Prints the node if its type makes it more than a row of the table. */
 static bool print_special_case(ptx_printer *self, const ir_node *node, operands of) {
     ir_operation operation = node->operation;
-    if (operation == IR_DIV && type_is_integer(of.type) && !is_constant(input(node, 1))) {
-        print_quotient(self, node, of);
+    if (operation == IR_DIV) {
+        print_division(self, node, of);
     } else if ((operation == IR_MIN || operation == IR_MAX) && of.type == TYPE_F64) {
         print_extreme_double(self, node, of);
     } else if ((operation == IR_NEG || operation == IR_ABS) && self->shows_bits[node->id]) {

@@ -1,0 +1,1 @@
+gpujit_test_suite(ptx gpujit_compiler)
