@@ -8,6 +8,8 @@
  *              stop = min(bound, i + length); poll(stop - i)
  *              do { four iterations } while (i < stop)
  *              goto strip
+ *
+ * A loop of a constant count pays ahead, and is unrolled even if it branches.
  */
 #include "compiler/analysis/induction.h"
 #include "compiler/ir/builder.h"
@@ -175,30 +177,75 @@ static void forget_copies(const unroller *self, const ir_block *block) {
     }
 }
 
-/* The most times that the loop itself goes around, or a negative number if that is unknown. */
-static int64_t most_trips(const loop_plan *plan) {
-    const counted_loop *counted = &plan->counted;
-    if (!counted->counter || counted->step != 1 || counted->inclusive) {
-        return -1;
+/* The most times that the loop goes around, if constants tell that; else zero. */
+static int64_t constant_trips(const counted_loop *counted) {
+    if (counted->step <= 0 || counted->inclusive || !is_constant(counted->start) ||
+        !is_constant(counted->limit)) {
+        return 0;
     }
-    if (plan->unrolls) {
-        return COPIES - 1;
+    int64_t distance = counted->limit->immediate - counted->start->immediate;
+    return distance > 0 && distance % counted->step == 0 ? distance / counted->step : 0;
+}
+
+static bool repeats_evenly(const loop_plan *plan) {
+    const ir_block *header = plan->loop->header;
+    int64_t trips = constant_trips(&plan->counted);
+    return !plan->unrolls && !plan->loop->has_children && plan->work <= MAX_UNROLLED_WORK &&
+           trips > 0 && trips % COPIES == 0 && plan->counted.body->predecessors.count == 1 &&
+           plan->counted.body->predecessors.items[0] == header;
+}
+
+/* Chains copies of the blocks into the back edge. Only the original has to test the counter. */
+static void repeat_blocks(const node_map *map, ir_block *const *blocks, uint32_t count) {
+    ir_block *header = blocks[0];
+    ir_block *const *copies[COPIES] = {blocks};
+    for (int copy = 1; copy < COPIES; copy++) {
+        uint32_t edge = block_position(&header->predecessors, copies[copy - 1][count - 1]);
+        for_each_value (phi, &header->phis) {
+            map->copies[phi->id] = input(phi, edge);
+        }
+        copies[copy] = clone_blocks(map, blocks, count);
+        copies[copy][0]->terminator->inputs.items[0] = ir_constant(map->target, TYPE_BOOL, true);
     }
-    return is_constant(counted->start) && is_constant(counted->limit)
-               ? counted->limit->immediate - counted->start->immediate
-               : -1;
+    for (int copy = 1; copy < COPIES; copy++) {
+        ir_disconnect(copies[copy - 1][count - 1], header);
+        ir_connect(map->target, copies[copy - 1][count - 1], copies[copy][0]);
+    }
+}
+
+static void unroll_branching_loops(ir_function *function, unrolling how) {
+    close_loops(function);
+    VECTOR(const ir_loop *) chosen = {0};
+    for_each_value (loop, &function->loops) {
+        loop_plan plan = plan_loop(function, loop, how);
+        if (repeats_evenly(&plan)) {
+            vector_push(function->memory, &chosen, loop);
+        }
+    }
+    node_map map = node_map_make(function, function);
+    ir_block *const *blocks = function->blocks.items;
+    for_each_value (loop, &chosen) {
+        uint32_t first = loop->header->index;
+        repeat_blocks(&map, &blocks[first], loop->latch->index - first + 1);
+    }
+    analyse_control_flow(function);
+    simplify(function);
 }
 
 static void add_poll(ir_function *function, const loop_plan *plan) {
-    int64_t trips = most_trips(plan);
-    bool pays_ahead = trips >= 0 && trips <= POLL_PERIOD / plan->work;
-    if (!pays_ahead || !plan->unrolls) {
-        ir_builder at = {function, pays_ahead ? plan->loop->preheader : plan->loop->latch, NULL};
-        poll(&at, ir_constant(function, TYPE_I32, (pays_ahead ? trips : 1) * plan->work));
+    if (plan->unrolls && plan->counted.step == 1 && !plan->counted.inclusive) {
+        return; /* the strips leave it fewer than COPIES iterations */
     }
+    int64_t all_work = plan->unrolls ? 0 : constant_trips(&plan->counted) * plan->work;
+    bool pays_ahead = all_work > 0 && all_work <= POLL_PERIOD;
+    ir_builder at = {function, pays_ahead ? plan->loop->preheader : plan->loop->latch, NULL};
+    poll(&at, ir_constant(function, TYPE_I32, pays_ahead ? all_work : plan->work));
 }
 
 void prepare_loops(ir_function *function, unrolling how) {
+    if (how != UNROLL_NOTHING && function->loops.count > 0) {
+        unroll_branching_loops(function, how);
+    }
     /* All are planned first, since new blocks have no place in the analysis. */
     VECTOR(loop_plan) plans = {0};
     for_each_value (loop, &function->loops) {

@@ -15,9 +15,15 @@ static const char *const element_suffixes[HEAP_CLASS_COUNT] = {
     [HEAP_FLOAT_ARRAY] = "f32",  [HEAP_DOUBLE_ARRAY] = "f64", [HEAP_REFERENCE] = "b32",
 };
 
+/* NVIDIA's compiler makes one instruction of these two more often than it does of a mad.wide. */
+static const char *print_scaled_sum(ptx_printer *self, const char *base, const char *multiplication,
+                                    const char *index, int scale) {
+    const char *offset = compute(self, TYPE_I64, multiplication, "%s, %d", index, scale);
+    return compute(self, TYPE_I64, "add.s64", "%s, %s", base, offset);
+}
+
 const char *print_address(ptx_printer *self, const char *reference) {
-    return compute(self, TYPE_I64, "mad.wide.u32", "%s, %d, %s", reference, HEAP_ALIGNMENT,
-                   self->heap);
+    return print_scaled_sum(self, self->heap, "mul.wide.u32", reference, HEAP_ALIGNMENT);
 }
 
 static const char *object_address(ptx_printer *self, const ir_node *object) {
@@ -28,8 +34,8 @@ static const char *object_address(ptx_printer *self, const ir_node *object) {
 static const char *place_of(ptx_printer *self, const element_access *element) {
     const char *address = object_address(self, element->array);
     if (element->index) {
-        address = compute(self, TYPE_I64, "mad.wide.s32", "%s, %d, %s",
-                          operand_of(self, element->index), 1 << element->shift, address);
+        address = print_scaled_sum(self, address, "mul.wide.s32", operand_of(self, element->index),
+                                   1 << element->shift);
     }
     return arena_format(self->memory, "[%s+%d]", address, element->offset);
 }
