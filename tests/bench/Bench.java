@@ -2,7 +2,9 @@ import gpujit.Gpu;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Times gpujit beside a parallel stream and hand-written CUDA, on the workloads that are named, or else on all. */
@@ -26,22 +28,29 @@ public final class Bench {
         System.out.printf("Java %s on %d cores. Each result is checked against the JVM's.%n"
                 + "Times are medians, with the interquartile range in brackets.%n",
                 Runtime.version(), Runtime.getRuntime().availableProcessors());
+        Set<String> failed = new LinkedHashSet<>();
+        boolean hasSpeed = true;
         try (Gpu gpu = Gpu.connect()) {
             String device = gpu.forEach(1, item -> { }).device();
             if (device.startsWith("cuda:")) {
                 Peers peers = new Peers(device);
-                peers.compare(gpu, names);
-                if (!peers.isRealGpu()) {
-                    return;
-                }
+                failed.addAll(peers.compare(gpu, names));
+                hasSpeed = peers.isRealGpu();
             } else {
                 System.out.println("Skipped the CUDA peers: the device is " + device + ".");
             }
         }
-        compareWithStream(names);
+        if (hasSpeed) {
+            failed.addAll(compareWithStream(names));
+        }
+        if (!failed.isEmpty()) {
+            System.err.println("Failed: " + String.join(", ", failed));
+            System.exit(1);
+        }
     }
 
-    private static void compareWithStream(List<String> names) throws IOException, InterruptedException {
+    /** Returns the workloads that failed. */
+    private static List<String> compareWithStream(List<String> names) throws IOException, InterruptedException {
         if (Workload.ALL.containsKey(names.get(0))) {
             Trial.printHeading();
         }
@@ -51,10 +60,7 @@ public final class Bench {
                 failed.add(name);
             }
         }
-        if (!failed.isEmpty()) {
-            System.err.println("Failed: " + String.join(", ", failed));
-            System.exit(1);
-        }
+        return failed;
     }
 
     /** Workloads that shared a JVM would share the stream's call site, which slows it down. */

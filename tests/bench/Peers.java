@@ -1,4 +1,5 @@
 import gpujit.Gpu;
+import gpujit.GpuException;
 import gpujit.Report;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,11 +38,11 @@ final class Peers {
         return !gpuName.toLowerCase().contains("stand-in");
     }
 
-    /** Prints the table, and throws if either side's result is not the JVM's. */
-    void compare(Gpu gpu, List<String> names) throws IOException, InterruptedException {
+    /** Prints the table, and returns the workloads in which either side failed. */
+    List<String> compare(Gpu gpu, List<String> names) throws IOException, InterruptedException {
         if (!Files.exists(CudaProgram.PTX)) {
             System.out.printf("%nSkipped the CUDA peers: there is no %s.%n", CudaProgram.PTX);
-            return;
+            return List.of();
         }
         if (isRealGpu()) {
             System.out.printf("%nKernels alone on %s, by the host's clock. Ratios are our speed over CUDA's.%n" + ROW,
@@ -50,15 +51,22 @@ final class Peers {
             System.out.printf("%n%s is not a GPU, so nothing is timed.%n", gpuName);
         }
         List<Double> ratios = new ArrayList<>();
+        List<String> failed = new ArrayList<>();
         for (String name : names) {
             if (WITHOUT_PEER.contains(name)) {
                 System.out.printf("%-13sskipped: it has no peer%n", name);
-            } else {
+                continue;
+            }
+            try {
                 compare(gpu, name).ifPresent(ratios::add);
+            } catch (AssertionError | GpuException | IOException failure) {
+                System.out.printf("%-13sFAILED: %s%n", name, failure.getMessage());
+                failed.add(name);
             }
         }
         ratios.stream().mapToDouble(Math::log).average().ifPresent(mean -> System.out.printf(
                 "The geometric mean of these %d is %s.%n", ratios.size(), ratio(Math.exp(mean))));
+        return failed;
     }
 
     private OptionalDouble compare(Gpu gpu, String name) throws IOException, InterruptedException {

@@ -51,7 +51,8 @@ public final class Qualify {
             System.exit(WRONG_USAGE);
         } catch (IOException | ExecutionException failure) {
             // The file system's exceptions have only a path for a message.
-            System.err.println("qualify: " + (failure.getClass() == IOException.class ? failure.getMessage() : failure));
+            boolean isOurs = failure.getClass() == IOException.class;
+            System.err.println("qualify: " + (isOurs ? failure.getMessage() : failure));
             System.exit(Outcome.Verdict.FAILED.exitStatus);
         }
     }
@@ -106,7 +107,8 @@ public final class Qualify {
         Outcome benchmarks = options.benchmarks ? runBenchmarks(device, folder, share(end, options.suite ? 3 : 1))
                 : Outcome.NOT_RUN;
         if (options.suite) {
-            System.out.printf("%nRunning the suite, for at most %d s.%n", Duration.between(Instant.now(), end).toSeconds());
+            System.out.printf("%nRunning the suite, for at most %d s.%n",
+                    Duration.between(Instant.now(), end).toSeconds());
         }
         addRow(device, Outcome.PASSED, benchmarks, options.suite ? suite.run(device, folder, end) : Outcome.NOT_RUN);
     }
