@@ -9,14 +9,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum {
-    CACHE_LINE_BYTES = 128
-};
-
 /* What a channel's kernels read from the host's memory. */
 typedef struct argument_page {
+    alignas(gpu_launch) char launch[MAX_LAUNCH_BYTES];
     _Atomic uint32_t cancel;
-    alignas(CACHE_LINE_BYTES) char launch[MAX_LAUNCH_BYTES];
 } argument_page;
 
 typedef struct amd_channel {
