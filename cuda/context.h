@@ -17,7 +17,7 @@ typedef struct cuda_gpu {
 
 bool cuda_gpu_describe(cuda_gpu *self, int ordinal, rpc_error *error);
 
-/* Once in a process. The context lasts until that ends. */
+/* A process has one, which lasts until it ends. */
 bool cuda_context_open(const cuda_gpu *gpu, rpc_error *error);
 
 /* The driver has a current context for each thread. This makes ours the caller's, and must come

@@ -157,15 +157,20 @@ static bool initialise(rpc_error *error) {
  * the home folder, out of a worker's reach, and shared by all clients. */
 bool cuda_start(int ordinal, cuda_fault_handler *on_fault, rpc_error *error) {
     static bool has_been_tried;
+    static bool has_started;
+    static int shown;
     if (has_been_tried) {
-        return rpc_fail(error, RPC_SYSTEM,
+        return (has_started && (shown == CUDA_ALL_GPUS || shown == ordinal)) ||
+               rpc_fail(error, RPC_SYSTEM,
                         "NVIDIA's driver starts only once for a connection; connect again");
     }
     has_been_tried = true;
+    shown = ordinal;
     fault_handler = on_fault;
     setenv("CUDA_CACHE_DISABLE", "1", true);
     if (ordinal != CUDA_ALL_GPUS) {
         show_only(ordinal);
     }
-    return open_library(error) && initialise(error);
+    has_started = open_library(error) && initialise(error);
+    return has_started;
 }

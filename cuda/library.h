@@ -29,8 +29,9 @@ extern cuda_library cuda;
  * handler must end this one. It may be called on any thread. */
 typedef void cuda_fault_handler(const char *description);
 
-/* Unless `ordinal` is CUDA_ALL_GPUS, the driver opens that GPU alone, as its number zero. Returns
- * false with no error on a host that has no NVIDIA GPU to offer. It changes the environment. */
+/* Unless `ordinal` is CUDA_ALL_GPUS, the driver opens that GPU alone, through a change to the
+ * environment. A later call succeeds only if the first has opened what it asks for. Returns false
+ * with no error on a host that has no NVIDIA GPU to offer. */
 bool cuda_start(int ordinal, cuda_fault_handler *on_fault, rpc_error *error);
 
 /* Turns a failure into "cannot `action`: ...", which is RPC_DEVICE_MEMORY for a lack of memory.

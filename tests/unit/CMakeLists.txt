@@ -22,6 +22,9 @@ function(gpujit_test_daemons suite)
   endforeach()
 endfunction()
 
+# These are part of each GPU driver's suite.
+file(GLOB gpu_cases CONFIGURE_DEPENDS gpu/*.c)
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)

@@ -64,10 +64,20 @@ static void nvidia_probe(device_list *list, device_loss_handler *on_loss) {
     }
 }
 
+static bool find_gpu(const device_info *info, cuda_gpu *gpu, rpc_error *error) {
+    int count = 0;
+    cuda_check(cuda.device_get_count(&count), "count the GPUs", error);
+    for (int ordinal = 0; ordinal < count && cuda_gpu_describe(gpu, ordinal, error); ordinal++) {
+        if (memcmp(&gpu->uuid, info->uuid, sizeof gpu->uuid) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static device *nvidia_open(const device_info *info, device_host host, rpc_error *error) {
     cuda_gpu gpu;
-    if (!cuda_start((int)info->node, host.on_loss, error) || !cuda_gpu_describe(&gpu, 0, error) ||
-        memcmp(&gpu.uuid, info->uuid, sizeof gpu.uuid) != 0) {
+    if (!cuda_start((int)info->node, host.on_loss, error) || !find_gpu(info, &gpu, error)) {
         rpc_fail(error, RPC_NO_SUCH_DEVICE, "%s has gone since the daemon started", info->name);
         return NULL;
     }

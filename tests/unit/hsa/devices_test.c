@@ -1,5 +1,5 @@
 /* Which GPUs the daemon offers. */
-#include "tests/unit/hsa/model.h"
+#include "tests/unit/gpu/model.h"
 
 TestSuite(devices, .init = use_model, .fini = remove_folder);
 

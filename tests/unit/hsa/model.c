@@ -1,4 +1,4 @@
-#include "tests/unit/hsa/model.h"
+#include "tests/unit/gpu/model.h"
 
 void use_model(void) {
     make_folder();
@@ -9,21 +9,10 @@ void use_model(void) {
     unsetenv("GPUJIT_MODEL_FAULT");
 }
 
-peer *start_on_gpu(void) {
-    start_daemon();
+void use_little_memory(void) {
+    setenv("GPUJIT_MODEL_MEMORY", "67108864", true);
+}
+
+peer *connect_to_gpu(void) {
     return connect_to_device("hsa", "hsa:0");
-}
-
-void begin_add(peer *client, int_array a, int_array b, int_array sum) {
-    uint64_t kernel = compile_sample(client, add_kernel);
-    begin_run(client, kernel, (uint32_t)sum.header->length, NULL,
-              VALUES(a.reference, b.reference, sum.reference), 0);
-}
-
-void assert_ints(int_array array, int32_t first, int32_t step) {
-    int32_t index = 0;
-    while (index < array.header->length && array.elements[index] == first + index * step) {
-        index++;
-    }
-    cr_assert_eq(index, array.header->length, "element %d is %d", index, array.elements[index]);
 }

@@ -1,46 +1,11 @@
-/* Whatever goes wrong on a GPU, its client is told what, and the next call works. */
+/* A GPU that is full, or a kernel that never ends: the client is told, and its next call works. */
 #include "protocol/limits.h"
-#include "tests/unit/hsa/model.h"
+#include "tests/unit/gpu/model.h"
 
 TestSuite(failure, .init = use_model, .fini = remove_folder);
 
-/* The model counts dispatches in each process, and the self-test's has fewer than this. */
-#define FAULTY_DISPATCH 16
-#define QUOTED(number) #number
-#define FAULT_AT(kind, number) kind ":" QUOTED(number)
-
-static void assert_fault_is_explained(const char *fault, const char *explanation) {
-    setenv("GPUJIT_MODEL_FAULT", fault, true);
-    peer *victim = start_on_gpu();
-    peer *bystander = connect_to_device("hsa", "hsa:0");
-    assert_served(bystander);
-    for (int dispatch = 1; dispatch < FAULTY_DISPATCH; dispatch++) {
-        assert_served(victim);
-    }
-    place shared = open_segment(victim, 4096);
-    begin_add(victim, new_ints(&shared, 8, 0, 1), new_ints(&shared, 8, 0, 1),
-              new_ints(&shared, 8, 0, 0));
-    send_request(victim);
-    receive_end(victim);
-    const char *reason = exit_reason_of(victim);
-    assert_contains(reason, explanation);
-    assert_contains(daemon_errors(), reason);
-    assert_served(bystander);
-    assert_served(connect_to_device("hsa", "hsa:0"));
-}
-
-Test(failure, a_memory_fault) {
-    assert_fault_is_explained(FAULT_AT("memory", FAULTY_DISPATCH),
-                              "the GPU had a memory fault at address ");
-}
-
-Test(failure, a_queue_error) {
-    assert_fault_is_explained(FAULT_AT("queue", FAULTY_DISPATCH),
-                              "the GPU's queue failed: HSA_STATUS_ERROR_");
-}
-
 Test(failure, device_memory_running_out_spares_the_connection_and_its_kept_arrays) {
-    setenv("GPUJIT_MODEL_MEMORY", "67108864", true);
+    use_little_memory();
     peer *client = start_on_gpu();
     place shared = open_segment(client, 65 * MIB);
     int_array kept = new_ints(&shared, 100, 5, 1);
@@ -76,7 +41,7 @@ Test(failure, an_endless_kernel_times_out) {
 
 Test(failure, an_endless_kernel_holds_up_no_other_call_and_can_be_cancelled) {
     peer *client = start_on_gpu();
-    uint32_t endless = start_endless_run(client);
+    uint32_t endless = start_narrow_endless_run(client);
     assert_served(client);
     cancel_run(client, endless);
     assert_served(client);

@@ -1,7 +1,7 @@
 /* What crosses between the client's heap and the GPU's, and what stays where it is. */
 #include "daemon/device/records.h"
 #include "protocol/limits.h"
-#include "tests/unit/hsa/model.h"
+#include "tests/unit/gpu/model.h"
 
 TestSuite(data, .init = use_model, .fini = remove_folder);
 
@@ -123,7 +123,7 @@ static void assert_sliced_run(peer *client, uint32_t width, uint32_t height) {
 
 /* With so little memory, a dispatch has slots for at most 32,768 work items. */
 Test(data, records_are_drained_between_the_slices_of_a_range) {
-    setenv("GPUJIT_MODEL_MEMORY", "67108864", true);
+    use_little_memory();
     peer *client = start_on_gpu();
     assert_sliced_run(client, 40001, 2);
     assert_sliced_run(client, 301, 250);
