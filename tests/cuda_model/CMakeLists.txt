@@ -10,3 +10,5 @@ target_compile_options(gpujit_cuda_model PRIVATE -O2 -march=native -fno-math-err
 target_link_options(gpujit_cuda_model PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete)
 target_link_libraries(gpujit_cuda_model PRIVATE m pthread)
+
+add_subdirectory(checks)
