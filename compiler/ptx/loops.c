@@ -133,9 +133,9 @@ static void add_strips(const unroller *self, const loop_plan *plan) {
     const node_vector *phis = &plan->loop->header->phis;
     /* From below this, the copies take the counter to the limit at most, so it cannot wrap. */
     ir_builder at = {function, plan->loop->preheader, NULL};
-    int32_t span = COPIES * plan->counted.step;
-    ir_node *bound = emit_with(
-        &at, IR_SUB, emit_with(&at, IR_MAX, plan->counted.limit, INT32_MIN + span), span - 1);
+    int32_t margin = COPIES * plan->counted.step - 1;
+    ir_node *limit = emit_with(&at, IR_MAX, plan->counted.limit, INT32_MIN + margin);
+    ir_node *bound = emit_with(&at, IR_SUB, limit, margin);
 
     ir_block *strip = ir_split_edge(function, plan->loop->preheader, plan->loop->header);
     ir_block *entry = ir_block_make(function);
