@@ -48,9 +48,11 @@ add_programs() {
     cp tests/bundle/qualify "$root"
 }
 
-# The classes keep their line numbers, which cases compare. Some cases run javac.
+# The classes keep their line numbers, which cases compare. Some cases run javac. The ray tracer
+# names types of java.desktop, but calls none of that module's native code, which would need X11.
 add_java() {
-    "$jdk/bin/jlink" --add-modules java.logging,java.management,jdk.compiler,jdk.zipfs \
+    "$jdk/bin/jlink" --add-modules java.desktop,java.logging,java.management,jdk.compiler,jdk.zipfs \
+        --exclude-files '/java.desktop/lib/**' \
         --no-header-files --no-man-pages --strip-native-debug-symbols=exclude-debuginfo-files \
         --output "$root/java"
     copy_libraries "$root/java/system" "$root"/java/lib/{,server/}*.so

@@ -57,7 +57,7 @@ def main() -> None:
     nvidia = install_toolkit(folder / "toolkit")
     output = folder / "peers.ptx"
     output.write_text(compile_peers(nvidia / "cuda_nvrtc/lib"))
-    ptxas = [nvidia / "cuda_nvcc/bin/ptxas", "--gpu-name=sm_80", "--warning-as-error"]
+    ptxas = [f"{nvidia}/cuda_nvcc/bin/ptxas", "--gpu-name=sm_80", "--warning-as-error"]
     subprocess.run([*ptxas, "-o", "/dev/null", output], check=True)
 
 
