@@ -40,16 +40,16 @@ char *kernel_text(const char *body) {
     return text;
 }
 
-module *load(const char *body) {
+kernel *load(const char *body) {
     module *loaded;
-    module *kernel;
+    kernel *function;
     SUCCEEDS(cuModuleLoadData(&loaded, kernel_text(body)));
-    SUCCEEDS(cuModuleGetFunction(&kernel, loaded, "k"));
-    return kernel;
+    SUCCEEDS(cuModuleGetFunction(&function, loaded, "k"));
+    return function;
 }
 
-cuda_result launch(module *kernel, unsigned blocks, unsigned threads, uint64_t data) {
-    return cuLaunchKernel(kernel, blocks, 1, 1, threads, 1, 1, 0, queue, (void *[]){&data}, NULL);
+cuda_result launch(kernel *function, unsigned blocks, unsigned threads, uint64_t data) {
+    return cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, queue, (void *[]){&data}, NULL);
 }
 
 cuda_result finish(void) {

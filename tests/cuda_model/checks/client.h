@@ -23,9 +23,9 @@ const char *complaints(void);
 /* Gives `body` six registers each of %p, %r, %l, %f and %d, and its parameter in %data. The body
  * starts at line 3. The text lasts until the next call. */
 char *kernel_text(const char *body);
-module *load(const char *body);
+kernel *load(const char *body);
 
-cuda_result launch(module *kernel, unsigned blocks, unsigned threads, uint64_t data);
+cuda_result launch(kernel *function, unsigned blocks, unsigned threads, uint64_t data);
 cuda_result finish(void);
 
 /* Copies host_data to the device, runs the body over it, and copies it back. */

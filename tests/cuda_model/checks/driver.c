@@ -66,14 +66,14 @@ Test(driver, a_new_thread_has_no_context, .init = start) {
 }
 
 Test(driver, copies_and_launches_have_limits, .init = start) {
-    module *kernel = load("ret;");
+    kernel *empty = load("ret;");
     void *parameters[] = {&device_data};
-    cr_expect_eq(launch(kernel, 0, 32, 0), CUDA_ERROR_INVALID_VALUE);
-    cr_expect_eq(launch(kernel, 1U << 31, 32, 0), CUDA_ERROR_INVALID_VALUE);
-    cr_expect_eq(launch(kernel, 1, 1025, 0), CUDA_ERROR_INVALID_VALUE);
-    cr_expect_eq(cuLaunchKernel(kernel, 1, 65536, 1, 1, 1, 1, 0, queue, parameters, NULL),
+    cr_expect_eq(launch(empty, 0, 32, 0), CUDA_ERROR_INVALID_VALUE);
+    cr_expect_eq(launch(empty, 1U << 31, 32, 0), CUDA_ERROR_INVALID_VALUE);
+    cr_expect_eq(launch(empty, 1, 1025, 0), CUDA_ERROR_INVALID_VALUE);
+    cr_expect_eq(cuLaunchKernel(empty, 1, 65536, 1, 1, 1, 1, 0, queue, parameters, NULL),
                  CUDA_ERROR_INVALID_VALUE);
-    SUCCEEDS(cuLaunchKernel(kernel, 1, 65535, 1, 1, 1, 1, 0, queue, parameters, NULL));
+    SUCCEEDS(cuLaunchKernel(empty, 1, 65535, 1, 1, 1, 1, 0, queue, parameters, NULL));
     cr_expect_eq(cuMemcpyHtoDAsync_v2(device_data + 1, host_data, DATA_BYTES, queue),
                  CUDA_ERROR_INVALID_VALUE);
     cr_expect_eq(cuMemcpyDtoHAsync_v2(host_data + 1, device_data, DATA_BYTES, queue),
@@ -113,7 +113,7 @@ Test(driver, a_binary_is_for_one_architecture) {
     SUCCEEDS(cuModuleLoadData(&loaded, image));
     SUCCEEDS(cuDevicePrimaryCtxRetain(&second, 1));
     SUCCEEDS(cuCtxSetCurrent(second));
-    cr_expect_eq(launch(loaded, 1, 1, 0), CUDA_ERROR_INVALID_HANDLE);
+    cr_expect_eq(cuModuleUnload(loaded), CUDA_ERROR_INVALID_HANDLE);
     cr_expect_eq(cuModuleLoadData(&loaded, image), CUDA_ERROR_NO_BINARY_FOR_GPU);
 }
 

@@ -63,6 +63,10 @@ Test(results, of_32_bits) {
 Test(results, of_64_bits) {
     check("st.global.b64 [%data], %l0;",
           (example[]){
+              {"rcp.approx.ftz.f64 %l0, 0d40080000FFFFFFFF", 0x3fd5555500000000},
+              {"{ .reg .b32 t; mov.b32 t, 1; mov.b64 %l1, {t, 2}; } { .reg .b64 t; } mov.b64 %l0, "
+               "%l1",
+               0x200000001},
               {"mad.wide.s32 %l0, -1, 8, 4", -4},
               {"mad.wide.u32 %l0, -1, 16, 4", 0xffffffff4},
               {"mul.hi.u64 %l0, -1, -1", -2},
@@ -79,6 +83,11 @@ Test(results, of_64_bits) {
                6},
               {0},
           });
+}
+
+Test(results, a_module_has_several_entries) {
+    SUCCEEDS(run("st.global.b32 [%data], 1; } .entry other() { .reg .b32 %r<1>; trap;", 1, 1));
+    cr_expect_eq(host_data[0], 1);
 }
 
 Test(results, every_thread_runs_once) {

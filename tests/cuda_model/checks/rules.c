@@ -21,6 +21,7 @@ REJECTS(flushing, "add.rn.ftz.f32 %f0, %f1, %f2;", "unknown instruction")
 REJECTS(block_scope, "fence.sc.cta;", "unknown instruction")
 REJECTS(strong_cached_load, "ld.volatile.global.nc.b32 %r0, [%data];", "unknown instruction")
 REJECTS(undeclared, "mov.b32 %r6, 0;", "undeclared register %r6")
+REJECTS(out_of_scope, "{ .reg .b32 t; } mov.b32 t, 0;", "undeclared register t")
 REJECTS(wrong_size, "add.s64 %l0, %l1, %r0;", "%r0 is .b32, where .s64")
 REJECTS(float_as_integer, "add.s32 %r0, %f0, 1;", "%f0 is .f32, where .s32")
 REJECTS(wide_shift_count, "shl.b64 %l0, %l1, %l2;", "%l2 is .b64")
@@ -57,7 +58,7 @@ CATCHES(written_then_cached, "st.global.b32 [%data], 1; ld.global.nc.b32 %r0, [%
 /* The marks that tell launches apart come round again after 127. */
 Test(rules, allow_caching_what_an_earlier_launch_wrote) {
     SUCCEEDS(run("ld.global.nc.b32 %r0, [%data+4]; st.global.b32 [%data], 1;", 1, 1));
-    module *idle = load("ld.global.nc.b32 %r0, [%data+8];");
+    kernel *idle = load("ld.global.nc.b32 %r0, [%data+8];");
     for (int i = 0; i < 126; i++) {
         SUCCEEDS(launch(idle, 1, 1, device_data));
     }

@@ -9,7 +9,8 @@ typedef struct context context;
 typedef struct stream stream;
 typedef struct event event;
 typedef struct linker linker;
-typedef struct module module; /* also stands for its one function */
+typedef struct module module;
+typedef struct kernel kernel;
 
 cuda_result cuGetErrorName(cuda_result result, const char **name);
 cuda_result cuGetErrorString(cuda_result result, const char **text);
@@ -48,14 +49,14 @@ cuda_result cuLinkComplete(linker *self, void **image, size_t *bytes);
 cuda_result cuLinkDestroy(linker *self);
 cuda_result cuModuleLoadData(module **loaded, const void *image);
 cuda_result cuModuleUnload(module *self);
-cuda_result cuModuleGetFunction(module **function, module *self, const char *name);
+cuda_result cuModuleGetFunction(kernel **function, module *self, const char *name);
 
-cuda_result cuFuncGetAttribute(int *value, int attribute, module *function);
+cuda_result cuFuncGetAttribute(int *value, int attribute, kernel *function);
 cuda_result cuOccupancyMaxPotentialBlockSize(int *least_blocks, int *block_threads,
-                                             module *function, size_t (*shared_bytes_of)(int),
+                                             kernel *function, size_t (*shared_bytes_of)(int),
                                              size_t shared_bytes, int most_threads);
-cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, module *function,
+cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, kernel *function,
                                                         int block_threads, size_t shared_bytes);
-cuda_result cuLaunchKernel(module *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+cuda_result cuLaunchKernel(kernel *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                            unsigned block_x, unsigned block_y, unsigned block_z,
                            unsigned shared_bytes, stream *queue, void **parameters, void **extra);

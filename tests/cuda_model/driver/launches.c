@@ -19,7 +19,7 @@ enum {
     MAX_GRID_Y_OR_Z = 65535,
 };
 
-cuda_result cuFuncGetAttribute(int *value, int attribute, module *function) {
+cuda_result cuFuncGetAttribute(int *value, int attribute, kernel *function) {
     NEED_OWN(function);
     NEED(attribute == ATTRIBUTE_LOCAL_SIZE_BYTES || attribute == ATTRIBUTE_NUM_REGS);
     *value =
@@ -27,7 +27,7 @@ cuda_result cuFuncGetAttribute(int *value, int attribute, module *function) {
     return CUDA_SUCCESS;
 }
 
-cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, module *function,
+cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, kernel *function,
                                                         int block_threads, size_t shared_bytes) {
     NEED_OWN(function);
     NEED(block_threads > 0 && block_threads <= MAX_BLOCK_THREADS && shared_bytes == 0);
@@ -36,7 +36,7 @@ cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, module *fun
 }
 
 cuda_result cuOccupancyMaxPotentialBlockSize(int *least_blocks, int *block_threads,
-                                             module *function, size_t (*shared_bytes_of)(int),
+                                             kernel *function, size_t (*shared_bytes_of)(int),
                                              size_t shared_bytes, int most_threads) {
     NEED_OWN(function);
     NEED(!shared_bytes_of && most_threads >= 0);
@@ -68,7 +68,7 @@ static cuda_result run_launch(task *self) {
     return grid_run(&((launch *)self)->grid);
 }
 
-cuda_result cuLaunchKernel(module *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+cuda_result cuLaunchKernel(kernel *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                            unsigned block_x, unsigned block_y, unsigned block_z,
                            unsigned shared_bytes, stream *queue, void **parameters, void **extra) {
     NEED_OWN(function);

@@ -121,24 +121,36 @@ cuda_result cuModuleLoadData(module **loaded, const void *image) {
     if (!compiled) {
         return CUDA_ERROR_INVALID_PTX;
     }
-    *loaded = NEW(module, current_context, compiled);
+    size_t count = 0;
+    for (const program *entry = compiled; entry; entry = entry->next) {
+        count++;
+    }
+    *loaded = allocate(sizeof(module) + count * sizeof(kernel));
+    **loaded = (module){current_context, compiled};
+    kernel *function = (*loaded)->kernels;
+    for (const program *entry = compiled; entry; entry = entry->next) {
+        *function++ = (kernel){current_context, entry};
+    }
     return CUDA_SUCCESS;
 }
 
 cuda_result cuModuleUnload(module *self) {
     NEED_OWN(self);
     TRY(streams_drain_all());
-    program_free(self->program);
-    explicit_bzero(self, sizeof *self);
+    program_free(self->entries);
+    explicit_bzero(self, sizeof *self + sizeof(kernel));
     free(self);
     return CUDA_SUCCESS;
 }
 
-cuda_result cuModuleGetFunction(module **function, module *self, const char *name) {
+cuda_result cuModuleGetFunction(kernel **function, module *self, const char *name) {
     NEED_OWN(self);
-    if (strcmp(self->program->name, name) != 0) {
-        return CUDA_ERROR_NOT_FOUND;
+    kernel *candidate = self->kernels;
+    for (const program *entry = self->entries; entry; entry = entry->next, candidate++) {
+        if (strcmp(entry->name, name) == 0) {
+            *function = candidate;
+            return CUDA_SUCCESS;
+        }
     }
-    *function = self;
-    return CUDA_SUCCESS;
+    return CUDA_ERROR_NOT_FOUND;
 }

@@ -3,7 +3,13 @@
 #include "tests/cuda_model/driver/context.h"
 #include "tests/cuda_model/ptx/program.h"
 
+struct kernel {
+    context *owner;
+    const program *program;
+};
+
 struct module {
     context *owner;
-    program *program;
+    program *entries;
+    kernel kernels[]; /* one for each */
 };

@@ -35,6 +35,13 @@ static int64_t clamp_to_s64(double value) {
     return value >= 0x1p63 ? INT64_MAX : value <= -0x1p63 ? INT64_MIN : (int64_t)value;
 }
 
+/* The rough reciprocal has only these bits of its source and its result, and no denormals. */
+static double upper_half(double value) {
+    double normal = fpclassify(value) == FP_SUBNORMAL ? copysign(0.0, value) : value;
+    return isnan(value) ? (word){0x7fffffffULL << 32}.f64
+                        : (word){double_bits(normal) >> 32 << 32}.f64;
+}
+
 #define X(name, types, result)                                                                     \
     static const instruction *name(const instruction *at, word *registers, thread *self) {         \
         __attribute__((unused)) const word a = registers[at->a], b = registers[at->b],             \

@@ -1,4 +1,4 @@
-/* The directives of a module, and the statements of its entry. */
+/* The directives of a module, and the statements of its entries. */
 #include "tests/cuda_model/ptx/handlers.h"
 #include "tests/cuda_model/ptx/parser.h"
 #include "tests/cuda_model/results.h"
@@ -59,6 +59,7 @@ static void declare_registers(parser *self) {
             declare(self, name, (symbol){SYMBOL_REGISTER, held, add_register(self, JUNK)});
         }
     } while (accept(self, ","));
+    expect(self, ";");
 }
 
 static void declare_special_registers(parser *self) {
@@ -87,12 +88,28 @@ static void read_label(parser *self) {
     }
 }
 
+/* NVIDIA's compiler puts temporaries in blocks such as { .reg .b32 t; mov.b64 {t, %r1}, %d1; } */
+static void read_inner_block(parser *self) {
+    symbol *first = &self->symbols[self->symbol_count];
+    while (accept(self, ".reg")) {
+        declare_registers(self);
+    }
+    const symbol *end = &self->symbols[self->symbol_count];
+    while (!accept(self, "}")) {
+        decode_instruction(self);
+    }
+    for (symbol *each = first; each < end; each++) {
+        each->kind = SYMBOL_FORGOTTEN;
+    }
+}
+
 static void read_body(parser *self) {
     expect(self, "{");
     while (!accept(self, "}")) {
         if (accept(self, ".reg")) {
             declare_registers(self);
-            expect(self, ";");
+        } else if (accept(self, "{")) {
+            read_inner_block(self);
         } else if (accept(self, ".local")) {
             declare_variable(self, SYMBOL_LOCAL, &self->program->local_bytes, MAX_LOCAL_BYTES);
             expect(self, ";");
@@ -152,32 +169,46 @@ static void read_tuning(parser *self) {
     }
 }
 
-static void read_module(parser *self) {
-    declare_special_registers(self);
+/* Returns the target. */
+static uint32_t read_heading(parser *self) {
     expect(self, ".version");
     const char *version = take(self);
     expect(self, ".target");
-    const char *target = take(self);
-    if (strncmp(target, "sm_", 3) != 0) {
-        reject(self, "unknown target %s", target);
+    const char *name = take(self);
+    if (strncmp(name, "sm_", 3) != 0) {
+        reject(self, "unknown target %s", name);
     }
-    self->program->target = (uint32_t)parse_integer(self, target + 3);
-    if (self->program->target >= 80 && strverscmp(version, "7.0") < 0) {
-        reject(self, "version %s has no target %s", version, target);
+    uint32_t target = (uint32_t)parse_integer(self, name + 3);
+    if (target >= 80 && strverscmp(version, "7.0") < 0) {
+        reject(self, "version %s has no target %s", version, name);
     }
     expect(self, ".address_size");
     expect(self, "64");
+    return target;
+}
 
+static void read_entry(parser *self, uint32_t target) {
     accept(self, ".visible");
     expect(self, ".entry");
     const char *name = take(self);
+    parser_start_entry(self);
     self->program->name = memcpy(allocate(strlen(name) + 1), name, strlen(name) + 1);
+    self->program->target = target;
+    declare_special_registers(self);
     read_parameters(self);
     read_tuning(self);
     read_body(self);
     resolve_branches(self);
-    if (*self->next->text) {
-        reject(self, "%s follows the entry", take(self));
+}
+
+static void read_module(parser *self) {
+    uint32_t target = read_heading(self);
+    while (!self->program || *self->next->text) {
+        if (accept(self, ".global")) {
+            skip_statement(self); /* so it is an error to use one */
+        } else {
+            read_entry(self, target);
+        }
     }
 }
 
@@ -202,9 +233,13 @@ program *program_parse(const char *text, char *complaint, size_t complaint_bytes
     return self.program;
 }
 
-void program_free(program *self) {
-    free(self->name);
-    free(self->code);
-    free(self->registers);
-    free(self);
+void program_free(program *entries) {
+    while (entries) {
+        program *first = entries;
+        entries = first->next;
+        free(first->name);
+        free(first->code);
+        free(first->registers);
+        free(first);
+    }
 }

@@ -118,6 +118,7 @@
     X(setp_hs_u64, "pll", a.u64 >= b.u64)                                                          \
     X(min_NaN_f32, "fff", isnan(a.f32) || is_below(a.f32, b.f32) ? a.f32 : b.f32)                  \
     X(max_NaN_f32, "fff", isnan(a.f32) || is_below(b.f32, a.f32) ? a.f32 : b.f32)                  \
+    X(rcp_approx_ftz_f64, "dd", upper_half(1 / upper_half(a.f64)))                                 \
     X(cvt_f64_f32, "df", (double)a.f32)                                                            \
     X(cvt_rn_f32_f64, "fd", (float)a.f64)                                                          \
     X(cvta_to_global_u64, "ll", a.u64)

@@ -63,12 +63,16 @@ void parser_open(parser *self, const char *text) {
     size_t length = strlen(text);
     self->words = allocate(2 * length + 1);
     self->next = self->tokens = allocate((length + 1) * sizeof(token));
-    size_t room = split(self, text) + SPECIAL_REGISTERS;
-    self->symbols = allocate(room * sizeof(symbol));
-    self->branches = allocate(room * sizeof(branch));
-    self->program = memset(allocate(sizeof(program)), 0, sizeof(program));
-    self->program->registers = allocate(room * sizeof(word));
-    if (!hcreate_r(room, &self->names)) {
+    self->room = split(self, text) + SPECIAL_REGISTERS;
+    self->symbols = allocate(self->room * sizeof(symbol));
+    self->branches = allocate(self->room * sizeof(branch));
+}
+
+void parser_start_entry(parser *self) {
+    self->program = NEW(program, self->program, .registers = allocate(self->room * sizeof(word)));
+    self->code_capacity = self->symbol_count = self->branch_count = 0;
+    hdestroy_r(&self->names);
+    if (!hcreate_r(self->room, &self->names)) {
         abort();
     }
 }
@@ -122,8 +126,10 @@ uint64_t parse_integer(parser *self, const char *text) {
 }
 
 static const symbol *find_exactly(parser *self, char *name) {
-    ENTRY *found;
-    return hsearch_r((ENTRY){.key = name}, FIND, &found, &self->names) ? found->data : NULL;
+    ENTRY *entry;
+    const symbol *found =
+        hsearch_r((ENTRY){.key = name}, FIND, &entry, &self->names) ? entry->data : NULL;
+    return found && found->kind != SYMBOL_FORGOTTEN ? found : NULL;
 }
 
 /* A member of a family gets its register when it is first named, which keeps them dense. */
@@ -148,10 +154,10 @@ const symbol *declare(parser *self, char *name, symbol meaning) {
     symbol *added = &self->symbols[self->symbol_count++];
     *added = meaning;
     ENTRY *entry;
-    if (!hsearch_r((ENTRY){name, added}, ENTER, &entry, &self->names) || entry->data != added) {
+    if (find_exactly(self, name) || !hsearch_r((ENTRY){name, added}, ENTER, &entry, &self->names)) {
         reject(self, "%s is declared twice", name);
     }
-    return added;
+    return entry->data = added;
 }
 
 uint32_t add_register(parser *self, uint64_t initial) {

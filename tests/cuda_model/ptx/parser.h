@@ -26,6 +26,7 @@ typedef enum symbol_kind {
     SYMBOL_LOCAL,     /* likewise */
     SYMBOL_LABEL,     /* of the instruction `value` */
     SYMBOL_TARGETS,   /* a list of labels that starts at the token `value` */
+    SYMBOL_FORGOTTEN, /* its scope has ended */
 } symbol_kind;
 
 typedef struct symbol {
@@ -41,11 +42,12 @@ typedef struct branch {
 
 /* Its arrays have room for whatever the tokens can make, except for program->code. */
 typedef struct parser {
-    program *program;
+    program *program; /* the entry being read, and through it the earlier ones */
     uint32_t code_capacity;
     char *words;
     token *tokens;
     const token *next;
+    size_t room;
     struct hsearch_data names;
     symbol *symbols;
     uint32_t symbol_count;
@@ -60,6 +62,9 @@ typedef struct parser {
 /* Splits the text, and makes room. */
 void parser_open(parser *self, const char *text);
 void parser_close(parser *self);
+
+/* Starts a program, with no names declared. */
+void parser_start_entry(parser *self);
 
 __attribute__((format(printf, 2, 3))) _Noreturn void reject(parser *self, const char *format, ...);
 

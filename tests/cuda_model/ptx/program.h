@@ -53,6 +53,7 @@ enum {
 };
 
 typedef struct program {
+    struct program *next; /* another entry of the module */
     char *name;
     instruction *code;
     uint32_t code_count;
@@ -69,6 +70,6 @@ typedef struct program {
     bool uses_read_only_cache;
 } program;
 
-/* Takes a module with one entry. Returns NULL with the line and the reason in `complaint`. */
+/* Returns a module's entries, or NULL with the line and the reason in `complaint`. */
 program *program_parse(const char *text, char *complaint, size_t complaint_bytes);
-void program_free(program *self);
+void program_free(program *entries);

@@ -2,7 +2,6 @@ package conformance.harness;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import gpujit.Gpu;
 import gpujit.GpuException;
@@ -78,7 +77,7 @@ public final class Conformance {
                     Comparison.assertSameEscapes(jvm, run.thrown());
                     Comparison.assertSameArrays(onJvm, run.inputs());
                     deopts.assertReported(run.report(), itemCount, jvm);
-                    assertTrue(!run.mode().spills() || run.report().spills() > 0, "The case should spill");
+                    run.mode().assertSpills(run.report());
                 } catch (AssertionError failure) {
                     throw new AssertionError("On " + run.device() + ": " + failure.getMessage(), failure);
                 }

@@ -1,10 +1,14 @@
 package conformance.harness;
 
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import gpujit.Report;
+
 /** The ways to put a case on the device. */
 public enum Mode {
     PLAIN(false, false),
     KEPT(false, true),
-    /** With the fewest registers. The case fails unless the compiler reports spills. */
+    /** With the fewest registers. The case fails unless our register allocator reports spills. */
     SPILLED(true, false),
     SPILLED_AND_KEPT(true, true);
 
@@ -22,5 +26,10 @@ public enum Mode {
 
     boolean keepsArrays() {
         return keepsArrays;
+    }
+
+    /** NVIDIA's driver allocates its own registers, and no fewer than 24, so it may have no need to spill. */
+    void assertSpills(Report report) {
+        assertTrue(!spills || report.spills() > 0 || report.device().startsWith("cuda"), "The case should spill");
     }
 }

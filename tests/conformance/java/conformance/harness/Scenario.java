@@ -2,7 +2,6 @@ package conformance.harness;
 
 import static conformance.harness.Conformance.N;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import gpujit.Gpu;
 import gpujit.Kernel;
@@ -42,7 +41,7 @@ public interface Scenario {
             for (int side = 0; side < sides.size(); side++) {
                 try {
                     jvm.assertMatchedBy(sides.get(side));
-                    assertTrue(!mode.spills() || sides.get(side).lastReport().spills() > 0, "The case should spill");
+                    mode.assertSpills(sides.get(side).lastReport());
                 } catch (AssertionError failure) {
                     throw new AssertionError("On " + devices.get(side) + ": " + failure.getMessage(), failure);
                 }
