@@ -45,6 +45,23 @@ def distinct_kernels(folder: Path) -> list[Kernel]:
     return list(by_text.values())
 
 
+def sample(kernels: list[Kernel], one_in: int) -> list[Kernel]:
+    """Every Nth kernel, and then the shortest that have a form of line which those lack. A form is
+    a line without its numbers: an instruction, with the kind of each operand."""
+    chosen = kernels[::one_in]
+    known = {form for kernel in chosen for form in forms_in(kernel)}
+    for kernel in sorted(kernels, key=lambda kernel: len(kernel.entry)):
+        forms = forms_in(kernel)
+        if not forms <= known:
+            chosen.append(kernel)
+            known |= forms
+    return chosen
+
+
+def forms_in(kernel: Kernel) -> set[bytes]:
+    return set(kernel.entry.encode().translate(None, b"-0123456789ABCDEF").splitlines())
+
+
 def batches(kernels: list[Kernel]) -> Iterator[list[Kernel]]:
     batch: list[Kernel] = []
     size = 0
@@ -81,7 +98,7 @@ def parse_arguments() -> argparse.Namespace:
         "--optimise", action="store_true", help="as the driver does, which is much slower"
     )
     parser.add_argument(
-        "--one-in", metavar="N", type=int, default=1, help="check only every Nth kernel"
+        "--one-in", metavar="N", type=int, default=1, help="check only a sample of about one in N"
     )
     arguments = parser.parse_args()
     if not arguments.folder.is_dir():
@@ -97,7 +114,7 @@ def run(arguments: argparse.Namespace) -> bool:
         f"--opt-level={3 if arguments.optimise else 0}",
     ]
     kernels = distinct_kernels(arguments.folder)
-    chosen = kernels[:: max(arguments.one_in, 1)]
+    chosen = sample(kernels, max(arguments.one_in, 1))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = pool.map(partial(assemble, command), batches(chosen))
         faults = [fault for result in results for fault in result]
