@@ -31,8 +31,18 @@ cuda_result check_context(const char *call, const context *owner);
 #define NEED_CONTEXT() TRY(check_context(__func__, current_context))
 
 /* Likewise, and the stream, event or module must belong to it. */
-#define NEED_OWN(handle) TRY(check_context(__func__, (handle) ? (handle)->owner : NULL))
+#define NEED_OWN(handle)                                                                           \
+    do {                                                                                           \
+        if (!(handle)) {                                                                           \
+            return check_context(__func__, NULL);                                                  \
+        }                                                                                          \
+        TRY(check_context(__func__, (handle)->owner));                                             \
+    } while (false)
 
 #define NEED(condition)                                                                            \
-    TRY((condition) ? CUDA_SUCCESS                                                                 \
-                    : refuse(CUDA_ERROR_INVALID_VALUE, "%s needs %s", __func__, #condition))
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            refuse(CUDA_ERROR_INVALID_VALUE, "%s needs %s", __func__, #condition);                 \
+            return CUDA_ERROR_INVALID_VALUE;                                                       \
+        }                                                                                          \
+    } while (false)

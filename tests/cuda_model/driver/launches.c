@@ -13,7 +13,7 @@ enum {
     ATTRIBUTE_NUM_REGS = 4,
     CLAIMED_REGISTERS = 32, /* nothing allocates them, and so few never limit occupancy */
     WARP_THREADS = 32,
-    MAX_RESIDENT_THREADS = 2048,
+    MAX_RESIDENT_WARPS = 64,
     MAX_RESIDENT_BLOCKS = 32,
     MAX_BLOCK_Z = 64,
     MAX_GRID_Y_OR_Z = 65535,
@@ -31,7 +31,8 @@ cuda_result cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, kernel *fun
                                                         int block_threads, size_t shared_bytes) {
     NEED_OWN(function);
     NEED(block_threads > 0 && block_threads <= MAX_BLOCK_THREADS && shared_bytes == 0);
-    *blocks = MIN(MAX_RESIDENT_THREADS / roundup(block_threads, WARP_THREADS), MAX_RESIDENT_BLOCKS);
+    int warps = 1 + (block_threads - 1) / WARP_THREADS;
+    *blocks = MIN(MAX_RESIDENT_WARPS / warps, MAX_RESIDENT_BLOCKS);
     return CUDA_SUCCESS;
 }
 

@@ -75,7 +75,8 @@ cuda_result cuStreamCreate(stream **created, unsigned flags) {
     }
     pthread_mutex_lock(&lock);
     self->older = newest;
-    *created = newest = self;
+    newest = self;
+    *created = self;
     pthread_mutex_unlock(&lock);
     return CUDA_SUCCESS;
 }
