@@ -133,6 +133,9 @@ typedef struct compiled_kernel {
     uint32_t scratch_bytes; /* of a GPU's private memory, for each work item */
     uint32_t occupancy;     /* waves that fit on one SIMD of a GPU; zero for a CPU */
 
+    const uint8_t *binary; /* what a device's driver has made of code that is text, or NULL */
+    size_t binary_bytes;
+
     const char *listing; /* NULL unless one was asked for */
     arena memory;
 } compiled_kernel;

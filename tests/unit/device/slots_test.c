@@ -1,6 +1,5 @@
-/* What the hsa driver makes of a GPU's deopt records, sound or not. */
-#include "compiler/amdgcn/launch.h"
-#include "daemon/device/hsa/slots.h"
+/* What the host makes of a GPU's deopt records, sound or not. */
+#include "daemon/device/gpu/slots.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -13,7 +12,7 @@ enum {
 
 /* An int, then a reference that two words of the frame name. */
 typedef struct test_slot {
-    amdgcn_slot head;
+    gpu_slot head;
     uint32_t number;
     uint32_t reference;
 } test_slot;

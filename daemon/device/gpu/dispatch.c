@@ -1,0 +1,125 @@
+#include "daemon/device/gpu/dispatch.h"
+
+#include "daemon/device/gpu/graph.h"
+#include "daemon/device/gpu/slots.h"
+#include "protocol/memory.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* Every work item of a dispatch needs a slot, so the room for slots sets how large a slice is. */
+#define MOST_SLOT_BYTES (256 * MIB)
+#define MEMORY_PER_SLOT_BYTE 64
+/* So does the room for stacks. */
+#define MOST_STACK_BYTES GIB
+#define MEMORY_PER_STACK_BYTE 32
+
+static uint64_t item_count(slice counted) {
+    return (uint64_t)counted.width * counted.height;
+}
+
+static bool is_cancelled(const gpu_stream *stream) {
+    return atomic_load(&stream->run->cancelled);
+}
+
+static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, rpc_error *error) {
+    device_run *run = stream->run;
+    const compiled_kernel *kernel = run->program->kernel;
+    uint64_t memory = stream->card->memory_bytes;
+    uint64_t slot_count =
+        MIN(memory / MEMORY_PER_SLOT_BYTE, MOST_SLOT_BYTES) / slot_bytes_of(kernel);
+    *slices = slicer_make(run->width, run->height, kernel->site_count ? slot_count : UINT64_MAX);
+    if (kernel->layout.needs_stack) {
+        uint64_t budget = MIN(memory / MEMORY_PER_STACK_BYTE, MOST_STACK_BYTES);
+        *stacks = slicer_plan_stacks(slices, budget, &run->stack_bytes);
+    }
+    return kernel->site_count == 0 ||
+           stream_reserve_slots(stream, item_count(slicer_first(slices)) * slot_bytes_of(kernel),
+                                error);
+}
+
+static void describe_launch(gpu_stream *stream, const placement *objects) {
+    gpu_channel *channel = stream->copier.channel;
+    *channel->launch = (gpu_launch){.heap = (uintptr_t)objects->device_heap,
+                                    .records = (uintptr_t)stream->slots,
+                                    .record_count = (uintptr_t)objects->inputs.items[0].device,
+                                    .cancel = channel->cancel_address,
+                                    .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
+    placement_write_arguments(objects, channel->launch->arguments);
+}
+
+static bool dispatch_slice(gpu_stream *stream, slice current, rpc_error *error) {
+    gpu_channel *channel = stream->copier.channel;
+    channel->launch->first_x = (int32_t)current.x;
+    channel->launch->end_x = (int32_t)(current.x + current.width);
+    channel->launch->first_y = (int32_t)current.y;
+    return stream->card->operations->launch(channel, stream->run->program, current, error);
+}
+
+static void download(void *copier, const gpu_span *spans, size_t count) {
+    gpu_download(copier, spans, count);
+}
+
+/* Takes the `record_count` slots that have been filled. */
+static bool drain(gpu_stream *stream, slice current, const placement *objects, rpc_error *error) {
+    const compiled_kernel *kernel = stream->run->program->kernel;
+    uint32_t count = objects->record_count;
+    if (count > item_count(current) || kernel->site_count == 0) {
+        return fail_with_corrupt_records(error);
+    }
+    size_t bytes = (size_t)count * slot_bytes_of(kernel);
+    gpu_span slots = {stream->slots, must_exist(malloc(bytes)), bytes};
+    gpu_download(&stream->copier, &slots, 1);
+    filled_slots filled = {slots.host, count, current, download, &stream->copier};
+    bool is_drained = !is_cancelled(stream) && slots_add_records(&filled, objects, error);
+    free(slots.host);
+    return is_drained;
+}
+
+/* After the last slice the record count comes back with the results, so a small run is one copy
+ * in, one dispatch and one copy out. */
+static void run_slices(gpu_stream *stream, const slicer *slices, placement *objects,
+                       rpc_error *error) {
+    const gpu_span *record_count = &objects->outputs.items[0];
+    gpu_upload(&stream->copier, objects->inputs.items, objects->inputs.count);
+    for (slice current = slicer_first(slices); !is_cancelled(stream);
+         current = slicer_next(slices, current)) {
+        if (!dispatch_slice(stream, current, error)) {
+            return;
+        }
+        bool is_last = slicer_is_last(slices, current);
+        gpu_download(&stream->copier, objects->outputs.items, is_last ? objects->outputs.count : 1);
+        bool has_records = objects->record_count > 0 && !is_cancelled(stream);
+        if ((has_records && !drain(stream, current, objects, error)) || is_last) {
+            return;
+        }
+        if (has_records) {
+            gpu_clear(&stream->copier, record_count->device, record_count->bytes);
+        }
+    }
+}
+
+void dispatch_run(gpu_stream *stream, gpu_heap *heap, uint8_t *host_heap, rpc_error *error) {
+    slicer slices;
+    stack_plan stacks = {0};
+    if (!plan_slices(stream, &slices, &stacks, error)) {
+        return;
+    }
+    gpu_block block = {.bytes = placement_bytes(stream->run, stacks)};
+    uint8_t *base = gpu_heap_enter(heap, &block, &stream->copier, error);
+    if (!base) {
+        return;
+    }
+    placement objects;
+    placement_init(&objects, stream->run, stacks, &block, base, host_heap);
+    describe_launch(stream, &objects);
+    if (graph_upload(&stream->copier, &objects, error)) {
+        run_slices(stream, &slices, &objects, error);
+    }
+    if (!error->code) {
+        graph_download(&stream->copier, &objects, error);
+    }
+    placement_release(&objects);
+    gpu_heap_remove(heap, &block);
+    gpu_heap_leave(heap);
+}
