@@ -48,10 +48,15 @@ add_programs() {
     cp tests/bundle/qualify "$root"
 }
 
-# The classes keep their line numbers, which cases compare. Some cases run javac. The ray tracer
-# names types of java.desktop, but calls none of that module's native code, which would need X11.
+# The classes keep their line numbers, which cases compare.
 add_java() {
-    "$jdk/bin/jlink" --add-modules java.desktop,java.logging,java.management,jdk.compiler,jdk.zipfs \
+    local modules=(
+        jdk.unsupported              # the sidecar makes objects through it, by reflection
+        jdk.compiler jdk.zipfs       # some cases run javac
+        java.logging java.management # for JUnit
+        java.desktop                 # the ray tracer names its types. Its native code would need X11
+    )
+    "$jdk/bin/jlink" --add-modules "$(IFS=, && echo "${modules[*]}")" \
         --exclude-files '/java.desktop/lib/**' \
         --no-header-files --no-man-pages --strip-native-debug-symbols=exclude-debuginfo-files \
         --output "$root/java"
