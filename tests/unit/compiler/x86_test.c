@@ -52,18 +52,18 @@ static char *run(char *const *arguments) {
     return read_file("output");
 }
 
-#define RUN(...) run((char *[]){__VA_ARGS__, NULL})
+#define RUN_TOOL(...) run((char *[]){__VA_ARGS__, NULL})
 
 /* The instructions in the file "code", one to a line. */
 static char *disassemble(void) {
-    return RUN("objdump", "-D", "-b", "binary", "-m", "i386:x86-64", "-M", "intel",
-               "--no-addresses", "--no-show-raw-insn", "code");
+    return RUN_TOOL("objdump", "-D", "-b", "binary", "-m", "i386:x86-64", "-M", "intel",
+                    "--no-addresses", "--no-show-raw-insn", "code");
 }
 
 static void assemble_listing(const char *listing) {
     write_file("listing.s", listing, strlen(listing));
-    RUN("as", "--fatal-warnings", "-o", "listing.o", "listing.s");
-    RUN("objcopy", "-O", "binary", "-j", ".text", "listing.o", "code");
+    RUN_TOOL("as", "--fatal-warnings", "-o", "listing.o", "listing.s");
+    RUN_TOOL("objcopy", "-O", "binary", "-j", ".text", "listing.o", "code");
 }
 
 /* Returns how many lines were alike. */
