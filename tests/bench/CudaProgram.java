@@ -29,16 +29,16 @@ final class CudaProgram {
         return execute(List.of()).strip();
     }
 
-    /** Runs a workload's peer, which fills in the workload's outputs. */
-    List<Runs> run(String name, Workload workload, int runs) throws IOException, InterruptedException {
+    /** Runs a workload's peer over its first {@code items}, which fills in the workload's outputs. */
+    List<Runs> run(String name, Workload workload, int items, int runs) throws IOException, InterruptedException {
         List<Path> files = new ArrayList<>();
         try {
             for (Object array : workload.arrays()) {
                 files.add(Files.createTempFile("peer", null));
                 Files.write(files.get(files.size() - 1), bytesOf(array));
             }
-            Stream<Object> scalars = Stream.of(PTX, name, runs, workload.items(), workload.size());
-            String times = execute(Stream.concat(scalars, files.stream()).map(String::valueOf).toList());
+            String times = execute(Stream.concat(Stream.of(PTX, name, runs, items, workload.size()), files.stream())
+                    .map(String::valueOf).toList());
             for (int at = workload.inputs().size(); at < files.size(); at++) {
                 fill(workload.arrays().get(at), Files.readAllBytes(files.get(at)));
             }

@@ -33,7 +33,7 @@ final class Peers {
         this.gpuName = program.gpuName();
     }
 
-    /** The tests' stand-in for the driver has no speed worth telling, and reads only the PTX that we write. */
+    /** The tests' stand-in for the driver has no speed worth telling, and is too slow for whole workloads. */
     boolean isRealGpu() {
         return !gpuName.toLowerCase().contains("stand-in");
     }
@@ -48,7 +48,7 @@ final class Peers {
             System.out.printf("%nKernels alone on %s, by the host's clock. Ratios are our speed over CUDA's.%n" + ROW,
                     gpuName, "workload", "gpujit, kept", "CUDA", "block", "ratio");
         } else {
-            System.out.printf("%n%s is not a GPU, so nothing is timed and the CUDA peers are skipped.%n", gpuName);
+            System.out.printf("%n%s is not a GPU, so nothing is timed.%n", gpuName);
         }
         List<Double> ratios = new ArrayList<>();
         List<String> failed = new ArrayList<>();
@@ -87,13 +87,14 @@ final class Peers {
         if (report.finishedOnDevice() != items) {
             throw new AssertionError(name + " needed the JVM: " + Trial.share(report));
         }
+
+        List<CudaProgram.Runs> byBlock = program.run(name, workload, items, runs);
+        workload.check(expected, name + " in CUDA");
         if (!isRealGpu()) {
-            System.out.printf("%-13sgpujit gives the JVM's result for the first %d items%n", name, items);
+            System.out.printf("%-13sgpujit and CUDA give the JVM's result for the first %d items%n", name, items);
             return OptionalDouble.empty();
         }
 
-        List<CudaProgram.Runs> byBlock = program.run(name, workload, RUNS);
-        workload.check(expected, name + " in CUDA");
         CudaProgram.Runs best = byBlock.stream()
                 .min(Comparator.comparingDouble(each -> Timing.of(each.millis(), WARM_UP_RUNS).median())).orElseThrow();
         Timing ours = Timing.of(millis, WARM_UP_RUNS);
