@@ -6,6 +6,7 @@ import static conformance.harness.Deopts.FAILURES;
 import static conformance.harness.Deopts.NONE;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import gpujit.Kernel;
 import java.util.Iterator;
@@ -117,6 +118,7 @@ class HarnessTest {
 
     @Test
     void aCaseThatNeverSpills() {
+        assumeTrue(Mode.canForceSpills(Device.forCase(Mode.SPILLED).get(0).connection().forEach(1, i -> { })));
         assertCaught("should spill", () -> check(Mode.SPILLED, N, NONE, in -> i -> { }));
     }
 }

@@ -29,7 +29,11 @@ public enum Mode {
     }
 
     /** NVIDIA's driver allocates its own registers, and no fewer than 24, so it may have no need to spill. */
+    static boolean canForceSpills(Report report) {
+        return !report.device().startsWith("cuda");
+    }
+
     void assertSpills(Report report) {
-        assertTrue(!spills || report.spills() > 0 || report.device().startsWith("cuda"), "The case should spill");
+        assertTrue(!spills || report.spills() > 0 || !canForceSpills(report), "The case should spill");
     }
 }
