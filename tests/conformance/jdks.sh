@@ -41,7 +41,8 @@ run() {
     PATH=$PWD/build/bin:$PATH GPUJIT_CHECK=1 "${homes[$1]}/bin/java" "${quick[@]}" -ea \
         -XX:-OmitStackTraceInFastThrow -Xlog:disable -Xlog:all=warning:stderr \
         -XX:+DisplayVMOutputToStderr -Dconformance.devices=cpu -Dconformance.scaleDown=100 \
-        -Dconformance.count=20 -cp "$system_path" org.junit.platform.console.ConsoleLauncher execute \
+        -Dconformance.count=20 -Dconformance.library=compiler/library \
+        -cp "$system_path" org.junit.platform.console.ConsoleLauncher execute \
         --class-path "$classes" --scan-class-path "$classes" --fail-if-no-tests \
         --disable-banner --disable-ansi-colors --details=summary >"$log.out" 2>"$log.err" || status=$?
     if ((status != 0)) || [[ -s $log.err ]]; then

@@ -70,6 +70,7 @@ class HarnessTest {
 
     @Test
     void aSourceLine() {
+        assumeTrue(new Throwable().getStackTrace()[0].getLineNumber() > 0, "compiled without line numbers");
         Iterator<Boolean> sides = deviceThenJvm(true, false);
         assertCaught("HarnessTest.java:", () -> check(1, FAILURES, in -> {
             int[] empty = in.ints(0);
