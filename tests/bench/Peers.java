@@ -18,7 +18,6 @@ import java.util.stream.IntStream;
  * the daemon's work for a run, such as looking for deopt records. The peer gets the best of five block sizes.
  */
 final class Peers {
-    private static final List<String> WITHOUT_PEER = List.of("raytracer", Transfer.NAME);
     /** A GPU takes longer to raise its clock than these kernels take to run. */
     private static final int WARM_UP_RUNS = 100;
     private static final int RUNS = WARM_UP_RUNS + 101;
@@ -53,7 +52,7 @@ final class Peers {
         List<Double> ratios = new ArrayList<>();
         List<String> failed = new ArrayList<>();
         for (String name : names) {
-            if (WITHOUT_PEER.contains(name)) {
+            if (!Workload.STANDARD.contains(name)) {
                 System.out.printf("%-13sskipped: it has no peer%n", name);
                 continue;
             }
@@ -71,15 +70,16 @@ final class Peers {
 
     private OptionalDouble compare(Gpu gpu, String name) throws IOException, InterruptedException {
         Workload workload = Workload.ALL.get(name).apply(new Random(1));
-        int items = isRealGpu() ? workload.items() : UNTIMED_ITEMS;
+        Loop.Each whole = (Loop.Each) workload.loop();
+        int items = isRealGpu() ? whole.items() : UNTIMED_ITEMS;
         int runs = isRealGpu() ? RUNS : 1;
-        IntStream.range(0, items).parallel().forEach(workload.kernel()::run);
+        IntStream.range(0, items).parallel().forEach(whole.kernel()::run);
         List<Object> expected = workload.takeOutputs();
 
         double[] millis = new double[runs];
         try (Gpu.Resident kept = workload.keepOn(gpu)) {
             for (int run = 0; run < runs; run++) {
-                millis[run] = gpu.forEach(items, workload.kernel()).runTime().toNanos() / 1e6;
+                millis[run] = gpu.forEach(items, whole.kernel()).runTime().toNanos() / 1e6;
             }
         }
         workload.check(expected, name + " with arrays kept");

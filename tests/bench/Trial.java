@@ -1,9 +1,7 @@
 import gpujit.Gpu;
-import gpujit.Kernel;
 import gpujit.Report;
 import java.util.List;
 import java.util.Random;
-import java.util.stream.IntStream;
 
 /** Checks and times one workload. It prints its row of the table cell by cell, which shows how far it has got. */
 public final class Trial {
@@ -34,13 +32,18 @@ public final class Trial {
 
     private void run() {
         // The stream goes first, so that the JVM compiles it before gpujit has touched any profile.
-        Kernel kernel = workload.kernel();
-        Timing stream = Timing.of(() -> IntStream.range(0, workload.items()).parallel().forEach(kernel::run));
+        Loop loop = workload.loop();
+        long sum = loop.onStream();
+        Timing stream = Timing.of(loop::onStream);
         print(TIME, stream);
         List<Object> expected = workload.takeOutputs();
 
         try (Gpu gpu = Gpu.connect()) {
-            Runnable call = () -> gpu.forEach(workload.items(), kernel);
+            Runnable call = () -> {
+                if (loop.on(gpu) != sum) {
+                    throw new AssertionError("The sum of " + name + " differs from the JVM's");
+                }
+            };
             call.run();
             workload.check(expected, name + " with copies");
             printTiming(Timing.of(call), stream, gpu.lastReport());

@@ -1,7 +1,7 @@
 import gpujit.Gpu;
 import gpujit.Kernel;
-import gpujit.Kernel2D;
 import java.lang.reflect.Array;
+import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,14 +12,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * A kernel with its data. Running it twice gives the same outputs.
+ * A loop with its data. Running it twice gives the same outputs.
  *
  * @param size what the kernel learns at run time of the problem's size, such as an image's side, or else zero
  * @param tolerance how far an output may be from the JVM's, which is zero but for kernels with inexact functions
  */
-record Workload(int items, int size, Kernel kernel, List<Object> inputs, List<Object> outputs, double tolerance) {
+record Workload(Loop loop, int size, List<Object> inputs, List<Object> outputs, double tolerance) {
     /** How to make each workload, by name. */
     static final Map<String, Function<Random, Workload>> ALL = new LinkedHashMap<>();
+    /** Those of {@link Kernels}, which the targets are stated on and the peers are written for. */
+    static final List<String> STANDARD;
 
     static {
         ALL.put("saxpy", Workload::saxpy);
@@ -30,11 +32,23 @@ record Workload(int items, int size, Kernel kernel, List<Object> inputs, List<Ob
         ALL.put("blur", Workload::blur);
         ALL.put("montecarlo", Workload::monteCarlo);
         ALL.put("spmv", Workload::spmv);
+        STANDARD = List.copyOf(ALL.keySet());
         ALL.put("raytracer", Workload::rayTracer);
+        ALL.put("life", Workload::life);
+        ALL.put("editdistance", Workload::editDistance);
+        ALL.put("revenue", Workload::revenue);
     }
 
     Workload(int items, Kernel kernel, List<Object> inputs, List<Object> outputs) {
         this(items, 0, kernel, inputs, outputs, 0);
+    }
+
+    Workload(int items, int size, Kernel kernel, List<Object> inputs, List<Object> outputs, double tolerance) {
+        this(new Loop.Each(items, kernel), size, inputs, outputs, tolerance);
+    }
+
+    Workload(Loop loop, List<Object> inputs, List<Object> outputs) {
+        this(loop, 0, inputs, outputs, 0);
     }
 
     List<Object> arrays() {
@@ -148,8 +162,58 @@ record Workload(int items, int size, Kernel kernel, List<Object> inputs, List<Ob
         int width = 640;
         int height = 360;
         int[] pixels = new int[width * height];
-        Kernel2D painter = RayTracer.painter(width, height, pixels);
-        return new Workload(pixels.length, i -> painter.run(i % width, i / width), List.of(), List.of(pixels));
+        return new Workload(new Loop.Grid(width, height, RayTracer.painter(width, height, pixels)),
+                List.of(), List.of(pixels));
+    }
+
+    private static Workload life(Random random) {
+        int side = 1000;
+        boolean[][] board = new boolean[side][side];
+        boolean[][] next = new boolean[side][side];
+        for (boolean[] row : board) {
+            for (int x = 0; x < side; x++) {
+                row[x] = random.nextInt(4) == 0;
+            }
+        }
+        return new Workload(new Loop.Grid(side, side, (x, y) -> EverydayKernels.life(board, next, x, y)),
+                List.of((Object[]) board), List.of((Object[]) next));
+    }
+
+    private static Workload editDistance(Random random) {
+        int words = 500_000;
+        int[] starts = new int[words + 1];
+        for (int word = 0; word < words; word++) {
+            starts[word + 1] = starts[word] + 3 + random.nextInt(12);
+        }
+        byte[] letters = choices(random, starts[words], "abcdefghijklmnopqrstuvwxyz");
+        byte[] query = "neccessary".getBytes(StandardCharsets.US_ASCII);
+        int[] distances = new int[words];
+        return new Workload(words, i -> EverydayKernels.editDistance(letters, starts, query, distances, i),
+                List.of(letters, starts, query), List.of(distances));
+    }
+
+    private static Workload revenue(Random random) {
+        int orders = 8_000_000;
+        int[] days = random.ints(orders, 0, 730).toArray();
+        byte[] statuses = choices(random, orders, "PPPSSSSSRC");
+        short[] quantities = new short[orders];
+        for (int order = 0; order < orders; order++) {
+            quantities[order] = (short) (1 + random.nextInt(25));
+        }
+        long[] prices = random.longs(orders, 99, 100_000).toArray();
+        int from = 365;
+        int to = 730;
+        return new Workload(
+                new Loop.Sum(orders, i -> EverydayKernels.revenue(days, statuses, quantities, prices, from, to, i)),
+                List.of(days, statuses, quantities, prices), List.of());
+    }
+
+    private static byte[] choices(Random random, int count, String alphabet) {
+        byte[] chosen = new byte[count];
+        for (int i = 0; i < count; i++) {
+            chosen[i] = (byte) alphabet.charAt(random.nextInt(alphabet.length()));
+        }
+        return chosen;
     }
 
     private static float[] floats(Random random, int count) {
