@@ -9,7 +9,12 @@ import java.util.List;
  *
  * @param wrapped if the kernel is one of gpujit's own, the classes of the user's functions that it calls
  */
-public record Job(Object kernel, int dimensions, int width, int height, List<Class<?>> wrapped) {
+public record Job(Object kernel, int dimensions, int width, int height, List<Class<?>> wrapped, Veto veto) {
+    /** Takes a job that is to be finished come what may. */
+    public Job(Object kernel, int dimensions, int width, int height, List<Class<?>> wrapped) {
+        this(kernel, dimensions, width, height, wrapped, Veto.NONE);
+    }
+
     /** Takes a kernel that is the user's own. */
     public Job(Object kernel, int dimensions, int width, int height) {
         this(kernel, dimensions, width, height, List.of());
