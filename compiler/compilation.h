@@ -3,6 +3,7 @@
 
 #include "compiler/compiler.h"
 #include "compiler/machine/sites.h"
+#include "compiler/stress/passes.h"
 #include "compiler/support/text.h"
 
 /* Where the versions of a kernel are assembled, one after the other. */
@@ -28,11 +29,20 @@ static inline bool has_failed(const compilation *self) {
 
 void verify_after(compilation *self, const char *pass, const ir_function *function);
 
-/* Runs a pass whose first argument is `function`, for the compilation `self`. */
+/* Runs a pass whose first argument is `function`, for the compilation `self`. One that
+ * only makes code faster belongs in OPTIONAL_PASSES. */
 #define RUN(pass, ...)                                                                             \
     do {                                                                                           \
-        if (!has_failed(self)) {                                                                   \
+        if (!has_failed(self) && !is_switched_off(self->request->stress, #pass)) {                 \
             pass(__VA_ARGS__);                                                                     \
             verify_after(self, #pass, function);                                                   \
+        }                                                                                          \
+    } while (0)
+
+/* The same, only in a stress mode. */
+#define RUN_UNDER(mode, ...)                                                                       \
+    do {                                                                                           \
+        if (is_stressed(self->request->stress, mode)) {                                            \
+            RUN(__VA_ARGS__);                                                                      \
         }                                                                                          \
     } while (0)

@@ -8,6 +8,7 @@
 #include "compiler/deopt.h"
 #include "compiler/error.h"
 #include "compiler/layout.h"
+#include "compiler/stress.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -85,6 +86,7 @@ typedef struct compile_request {
 
     uint32_t max_registers; /* per register file; zero for all of them */
     bool check;             /* verify the IR after every pass, and the register allocation */
+    stress_set stress;
     compile_listing listing;
 } compile_request;
 

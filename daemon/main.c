@@ -1,4 +1,5 @@
 /* gpujitd's command line. One program is both the supervisor and each of its workers. */
+#include "compiler/stress.h"
 #include "daemon/log.h"
 #include "daemon/supervisor/supervisor.h"
 #include "daemon/worker/worker.h"
@@ -34,10 +35,21 @@ static const char help[] =
     "  GPUJIT_MAX_REGISTERS=N  Cap each register file, unless a client sets its own cap\n"
     "  GPUJIT_CHECK=1          Verify the compiler's work after every pass\n"
     "  GPUJIT_DUMP_DIR=DIR     Leave each kernel's listing and code in DIR\n"
+    "  GPUJIT_STRESS=MODE,...  Test the compiler in these stress modes\n"
     "\n"
     "Examples:\n"
     "  gpujitd --socket /tmp/gpujit.sock --cache-dir ~/.cache/gpujit\n"
     "  gpujitd --check-config edited.yaml\n";
+
+static void print_help(void) {
+    printf("%s\nModes:\n", help);
+#define X(name, word, meaning) printf("  %-24s %s\n", word, meaning);
+    STRESS_MODES(X)
+#undef X
+#define X(pass) printf("  %-24s Skips that pass\n", stress_word(STRESS_WITHOUT_##pass));
+    OPTIONAL_PASSES(X)
+#undef X
+}
 
 static int wrong_usage(void) {
     fputs("Try 'gpujitd --help'.\n", stderr);
@@ -107,7 +119,7 @@ int main(int count, char **arguments) {
             only_checks = true;
             break;
         case 'h':
-            fputs(help, stdout);
+            print_help();
             return EXIT_SUCCESS;
         case 'v':
             puts("gpujitd " GPUJIT_VERSION);

@@ -16,6 +16,30 @@ bool register_cap_parse(const char *text, const char *source, uint32_t *cap, rpc
                     source, text);
 }
 
+static bool add_stress_mode(const char *word, size_t length, stress_set *modes, rpc_error *error) {
+    for (stress_mode mode = 0; mode < STRESS_MODE_COUNT; mode++) {
+        if (strlen(stress_word(mode)) == length && memcmp(stress_word(mode), word, length) == 0) {
+            *modes |= (stress_set)1 << mode;
+            return true;
+        }
+    }
+    return rpc_fail(error, RPC_BAD_REQUEST,
+                    "GPUJIT_STRESS names '%.*s', which is not among the modes in 'gpujitd --help'",
+                    (int)length, word);
+}
+
+static bool stress_parse(const char *text, stress_set *modes, rpc_error *error) {
+    static const char separators[] = ", ";
+    for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
+        size_t length = strcspn(text, separators);
+        if (!add_stress_mode(text, length, modes, error)) {
+            return false;
+        }
+        text += length;
+    }
+    return true;
+}
+
 bool compile_options_from_environment(compile_options *options, rpc_error *error) {
     *options = (compile_options){0};
     const char *check = getenv("GPUJIT_CHECK");
@@ -24,6 +48,10 @@ bool compile_options_from_environment(compile_options *options, rpc_error *error
             return rpc_fail(error, RPC_BAD_REQUEST, "GPUJIT_CHECK must be 0 or 1, not '%s'", check);
         }
         options->check = true;
+    }
+    const char *stress = getenv("GPUJIT_STRESS");
+    if (stress && !stress_parse(stress, &options->stress, error)) {
+        return false;
     }
     const char *cap = getenv("GPUJIT_MAX_REGISTERS");
     return !cap || !*cap ||

@@ -1,6 +1,7 @@
 /* The compiler's options that gpujitd and gpuctl both take from their environment. */
 #pragma once
 
+#include "compiler/stress.h"
 #include "protocol/error.h"
 
 #include <stdint.h>
@@ -8,6 +9,7 @@
 typedef struct compile_options {
     uint32_t max_registers; /* $GPUJIT_MAX_REGISTERS; zero for all of them */
     bool check;             /* $GPUJIT_CHECK */
+    stress_set stress;      /* $GPUJIT_STRESS */
 } compile_options;
 
 bool compile_options_from_environment(compile_options *options, rpc_error *error);

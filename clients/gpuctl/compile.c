@@ -72,7 +72,8 @@ static invocation read_invocation(command_line *line) {
     compile_options_from_environment(&environment, &error);
     invocation wanted = {.request = {.dimensions = 1,
                                      .max_registers = environment.max_registers,
-                                     .check = environment.check}};
+                                     .check = environment.check,
+                                     .stress = environment.stress}};
     const char *target_name = NULL;
     for (int option; (option = next_option(line)) != -1;) {
         if (option == 'c') {

@@ -36,12 +36,17 @@ static ir_function *optimistic_version(compilation *self, ir_function *exact) {
 }
 
 static void lower(compilation *self, ir_function *function, unrolling how) {
+    bool optimistic = how == UNROLL_IN_STEP;
+    if (optimistic) {
+        RUN_UNDER(STRESS_DECLINE, decline_every_group, function);
+    }
+    RUN_UNDER(STRESS_FAIL_GUARDS, fail_guards_in_turn, function, optimistic);
     RUN(lower_arithmetic, function, has_instruction);
     RUN(simplify, function);
     RUN(merge_blocks, function);
     RUN(hoist_invariants, function);
     RUN(prepare_loops, function, how);
-    if (how == UNROLL_IN_STEP) {
+    if (optimistic) {
         RUN(gather_checks, function);
     }
 }

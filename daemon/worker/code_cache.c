@@ -72,6 +72,7 @@ digest kernel_signature(const char *target_name, const char *class_name,
     hash_number(&state, request->dimensions);
     hash_number(&state, request->max_registers);
     hash_number(&state, request->check);
+    hash_number(&state, request->stress);
     hash_number(&state, request->want_argument != NULL);
     hash_facts(&state, request);
     digest signature;

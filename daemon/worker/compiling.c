@@ -146,6 +146,7 @@ static compilation *compilation_read(session *owner, rpc_request *request) {
     self->request.dimensions = rpc_unsigned(rpc_field(params, "dimensions"), 1, 2);
     self->request.max_registers = owner->options.max_registers;
     self->request.check = owner->options.check;
+    self->request.stress = owner->options.stress;
     self->request.listing = dump_listing();
     self->request.target = target_find(target_name);
     assert(self->request.target);

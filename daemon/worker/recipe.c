@@ -37,13 +37,14 @@ static void write_facts(rpc_writer *writer, const compile_request *request) {
 ledger_span recipe_write(ledger *pages, const char *target_name, const compile_request *request,
                          const ledger_span *classes, uint32_t class_count) {
     rpc_writer writer = {0};
-    rpc_write_map(&writer, 10);
+    rpc_write_map(&writer, 11);
     rpc_put_string(&writer, "target", target_name);
     rpc_put_string(&writer, "class", request->kernel_class->name);
     rpc_put_string(&writer, "method", request->method_name);
     rpc_put_string(&writer, "descriptor", request->descriptor);
     rpc_put_unsigned(&writer, "dimensions", request->dimensions);
     rpc_put_unsigned(&writer, "max_registers", request->max_registers);
+    rpc_put_unsigned(&writer, "stress", request->stress);
     write_facts(&writer, request);
     rpc_put_array(&writer, "classes", class_count);
     for (uint32_t index = 0; index < class_count; index++) {
@@ -155,6 +156,7 @@ bool recipe_follow(const ledger *theirs, ledger_span recipe, ledger *own, kernel
     request.descriptor = rpc_string(rpc_field(fields, "descriptor"));
     request.dimensions = rpc_unsigned(rpc_field(fields, "dimensions"), 1, 2);
     request.max_registers = rpc_unsigned(rpc_field(fields, "max_registers"), 0, UINT32_MAX);
+    request.stress = rpc_unsigned(rpc_field(fields, "stress"), 0, UINT32_MAX);
     read_facts(fields, &request);
     read_classes(theirs, rpc_field(fields, "classes"), &shelf);
     request.kernel_class = find_class(&shelf, rpc_string(rpc_field(fields, "class")));

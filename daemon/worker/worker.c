@@ -1,6 +1,7 @@
 #include "daemon/worker/worker.h"
 
 #include "config/settings.h"
+#include "daemon/device/guard_pages.h"
 #include "daemon/device/self_test.h"
 #include "daemon/sandbox/sandbox.h"
 #include "daemon/worker/compiling.h"
@@ -22,13 +23,17 @@ static void on_device_lost(const char *reason) {
     exit_with_last_words("lost its device, because %s", reason);
 }
 
-static bool open_device(session *self, const char *name, rpc_error *error) {
+static bool open_device(session *self, const char *name, stress_set stress, rpc_error *error) {
     self->device_info = device_list_choose(&self->assignment.devices, name, error);
     if (!self->device_info || (!self->heap.base && !heap_reserve(&self->heap, error))) {
         return false;
     }
     device_host host = {self->heap.base, on_device_lost, HEAP_DEVICE_OFFSET, HEAP_DEVICE_BYTES};
-    self->device = device_open(self->device_info, host, error);
+    bool has_guard_pages =
+        is_stressed(stress, STRESS_PAGE_BEFORE) || is_stressed(stress, STRESS_PAGE_AFTER);
+    self->device = has_guard_pages
+                       ? device_open_with_guard_pages(self->device_info, host, stress, error)
+                       : device_open(self->device_info, host, error);
     return self->device != NULL;
 }
 
@@ -44,13 +49,16 @@ static void handle_hello(session *self, rpc_request *request) {
         rpc_fail(error, RPC_BAD_REQUEST, "this connection has already said 'hello'");
     }
     compile_options options = self->assignment.options;
+    compile_options environment;
+    compile_options_from_environment(&environment, error);
+    options.stress = environment.stress; /* for tests only, so no setting has it */
     rpc_value cap = rpc_field(request->params, "max_registers");
     if (rpc_is_given(cap)) {
         options.max_registers = register_cap(rpc_unsigned(cap, 0, UINT64_MAX));
     }
     rpc_value wanted = rpc_field(request->params, "device");
     const char *device_name = rpc_is_given(wanted) ? rpc_string(wanted) : NULL;
-    if (error->code || !open_device(self, device_name, error)) {
+    if (error->code || !open_device(self, device_name, options.stress, error)) {
         return;
     }
     self->options = options;

@@ -42,6 +42,7 @@ void make_folder(void) {
     unsetenv("GPUJIT_SOCKET");
     unsetenv("GPUJIT_MAX_REGISTERS");
     unsetenv("GPUJIT_CHECK");
+    unsetenv("GPUJIT_STRESS");
     cr_assert(mkdtemp(folder));
     cr_assert(socket_addresses_find(in_folder("gpujit.sock"), &addresses, &(rpc_error){0}));
 }
