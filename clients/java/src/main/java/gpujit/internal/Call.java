@@ -62,6 +62,7 @@ final class Call {
             }
         }
         if (whyJvm != null) {
+            job.veto().beforeFallback(whyJvm);
             runOnJvm();
         }
         return escaped;
@@ -89,6 +90,7 @@ final class Call {
                 invocation = noted(session.kernels().widen(invocation, Set.copyOf(met)));
                 reach = reachOf(invocation);
             }
+            job.veto().beforeCopy(invocation.code(), reach.outside());
             if (runOnDevice(session, invocation, reach)) {
                 return;
             }
@@ -120,6 +122,7 @@ final class Call {
             requireNotInterrupted();
             DeoptRecords records = run(session, invocation, lease, arguments, params);
             if (records != null) {
+                job.veto().beforeWriteBack(records);
                 writeBack(arguments, lease, records);
             }
             if (records != null && records.count() > 0) {
