@@ -12,27 +12,40 @@ void limit_registers(machine_function *function, uint32_t max_registers) {
     }
 }
 
-const uint32_t *register_pressure(const machine_function *function, unsigned bank) {
-    liveness live = find_liveness(function, bank, 1 << IN_REGISTER, true);
-    for (uint32_t block = 0; block < function->blocks.count; block++) {
-        for_each (use, &live.at_entry[block]) {
-            bool passes =
-                use->distance >= DISTANCE_LOOP_EXIT && block_of(function, block)->loop_depth > 0;
-            live.pressure[block] -= passes && live.pressure[block] > 0;
+static void measure_pressure(machine_function *function) {
+    liveness *live = find_liveness(function, false);
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        function->pressure[bank] = arena_array(function->memory, uint32_t, function->blocks.count);
+        for (uint32_t block = 0; block < function->blocks.count; block++) {
+            function->pressure[bank][block] = live->blocks[block].pressure[bank];
         }
     }
-    return live.pressure;
+    for (uint32_t block = 0; block < function->blocks.count; block++) {
+        if (block_of(function, block)->loop_depth == 0) {
+            continue;
+        }
+        for_each (use, &live->blocks[block].at_entry) {
+            uint32_t *pressure = &function->pressure[value_of(function, use->value)->bank][block];
+            *pressure -= use->distance >= DISTANCE_LOOP_EXIT && *pressure > 0;
+        }
+    }
+    arena_release(&live->memory);
+}
+
+const uint32_t *register_pressure(machine_function *function, unsigned bank) {
+    if (!function->pressure[bank]) {
+        measure_pressure(function);
+    }
+    return function->pressure[bank];
 }
 
 void allocate_registers(machine_function *function) {
+    spill(function);
+    assign_locations(function);
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
-        if (function->banks[bank].allocatable == 0) {
-            continue;
+        if (function->usage[bank].registers + function->usage[bank].slots > 0) {
+            resolve_phis(function, bank);
         }
-        spill(function, bank);
-        function->usage[bank].registers = assign_locations(function, bank, IN_REGISTER);
-        function->usage[bank].slots = assign_locations(function, bank, IN_SLOT);
-        resolve_phis(function, bank);
     }
     for_each (block, &function->blocks) {
         block->phis.count = 0;

@@ -11,182 +11,220 @@
 
 enum {
     UNASSIGNED = INT32_MAX,
-    MAX_PHI_CHAIN = 4
+    MAX_PHI_CHAIN = 4,
+    MAX_HINTS = 16,               /* of one phi's inputs */
+    PLACED_STORAGES = IN_CONSTANT /* registers and slots */
 };
 
-typedef struct assigner {
-    machine_function *function;
-    liveness live;
+/* The registers of one bank, or its slots. */
+typedef struct location_file {
     uint32_t supply;
     uint32_t used;
     uint64_t *taken;   /* a bit for each location */
     uint64_t *awaited; /* by loop depth: those of the first 64 that the header's phis hold */
-    uint64_t avoided;
+} location_file;
+
+typedef struct assigner {
+    machine_value *values;
+    const liveness *live;
+    location_file files[BANK_COUNT * PLACED_STORAGES];
+    uint32_t loop_depth;
     const machine_phi **feeds; /* by value */
 } assigner;
 
-static uint32_t location_of(const assigner *self, value_id value) {
-    return is_followed(&self->live, value) ? value_of(self->function, value)->location : UNASSIGNED;
+static bool needs_location(const assigner *self, value_id value) {
+    return self->values[value].storage != IN_CONSTANT;
 }
 
-static bool is_free(const assigner *self, uint32_t location) {
-    return location != UNASSIGNED && !(self->taken[location / 64] >> location % 64 & 1);
+static location_file *file_of(assigner *self, value_id value) {
+    return &self->files[self->values[value].bank * PLACED_STORAGES + self->values[value].storage];
 }
 
-static void take(assigner *self, value_id value, uint32_t location) {
-    assert(location < self->supply);
-    value_of(self->function, value)->location = location;
-    self->taken[location / 64] |= 1ULL << location % 64;
-    self->used = location < self->used ? self->used : location + 1;
+/* The location of `other`, if `value` could take it now. */
+static uint32_t vacancy(assigner *self, value_id value, value_id other) {
+    uint32_t location = self->values[other].location;
+    bool is_free = self->values[other].storage == self->values[value].storage &&
+                   self->values[other].bank == self->values[value].bank && location != UNASSIGNED &&
+                   !(file_of(self, value)->taken[location / 64] >> location % 64 & 1);
+    return is_free ? location : UNASSIGNED;
+}
+
+static void occupy(assigner *self, value_id value) {
+    uint32_t location = self->values[value].location;
+    file_of(self, value)->taken[location / 64] |= 1ULL << location % 64;
 }
 
 static void release(assigner *self, value_id value) {
-    uint32_t location = location_of(self, value);
-    self->taken[location / 64] &= ~(1ULL << location % 64);
+    uint32_t location = self->values[value].location;
+    file_of(self, value)->taken[location / 64] &= ~(1ULL << location % 64);
 }
 
-static uint32_t first_free(const assigner *self) {
-    uint64_t unwanted = ~(self->taken[0] | self->avoided);
-    if (unwanted && (uint32_t)__builtin_ctzll(unwanted) < self->supply) {
+static uint32_t first_free(const location_file *file, uint32_t loop_depth) {
+    uint64_t unwanted = ~(file->taken[0] | file->awaited[loop_depth]);
+    if (unwanted && (uint32_t)__builtin_ctzll(unwanted) < file->supply) {
         return (uint32_t)__builtin_ctzll(unwanted);
     }
     uint32_t word = 0;
-    while (self->taken[word] == UINT64_MAX) {
+    while (file->taken[word] == UINT64_MAX) {
         word++;
     }
-    return word * 64 + (uint32_t)__builtin_ctzll(~self->taken[word]);
+    return word * 64 + (uint32_t)__builtin_ctzll(~file->taken[word]);
 }
 
-static uint32_t free_among_inputs(const assigner *self, const machine_phi *phi) {
-    for_each_value (value, &phi->inputs) {
-        if (is_free(self, location_of(self, value))) {
-            return location_of(self, value);
-        }
+static void take(assigner *self, value_id value, uint32_t preferred) {
+    location_file *file = file_of(self, value);
+    uint32_t location = preferred == UNASSIGNED ? first_free(file, self->loop_depth) : preferred;
+    assert(location < file->supply);
+    self->values[value].location = location;
+    file->used = location < file->used ? file->used : location + 1;
+    occupy(self, value);
+}
+
+static uint32_t free_among_inputs(assigner *self, value_id value, const machine_phi *phi) {
+    uint32_t location = UNASSIGNED;
+    for (uint32_t i = 0; location == UNASSIGNED && i < phi->inputs.count && i < MAX_HINTS; i++) {
+        location = vacancy(self, value, phi->inputs.items[i]);
     }
-    return UNASSIGNED;
+    return location;
 }
 
 /* Where the phis that the value flows into are, or else where their other inputs are. */
-static uint32_t free_downstream(const assigner *self, value_id value) {
+static uint32_t free_downstream(assigner *self, value_id value) {
     uint32_t beside = UNASSIGNED;
-    for (int link = 0; link < MAX_PHI_CHAIN && self->feeds[value]; link++) {
-        const machine_phi *phi = self->feeds[value];
-        if (is_free(self, location_of(self, phi->result))) {
-            return location_of(self, phi->result);
+    const machine_phi *phi = self->feeds[value];
+    for (int link = 0; link < MAX_PHI_CHAIN && phi; link++, phi = self->feeds[phi->result]) {
+        uint32_t location = vacancy(self, value, phi->result);
+        if (location != UNASSIGNED) {
+            return location;
         }
-        beside = beside == UNASSIGNED ? free_among_inputs(self, phi) : beside;
-        value = phi->result;
+        beside = beside == UNASSIGNED ? free_among_inputs(self, value, phi) : beside;
     }
     return beside;
 }
 
-static void assign_phis(assigner *self, const machine_block *block) {
-    const phi_vector *phis = &block->phis;
+static void assign_phis(assigner *self, const phi_vector *phis) {
     for_each (phi, phis) {
-        if (is_followed(&self->live, phi->result) && free_among_inputs(self, phi) != UNASSIGNED) {
-            take(self, phi->result, free_among_inputs(self, phi));
+        uint32_t location = free_among_inputs(self, phi->result, phi);
+        if (location != UNASSIGNED) {
+            take(self, phi->result, location);
         }
     }
     for_each (phi, phis) {
-        if (is_followed(&self->live, phi->result) && location_of(self, phi->result) == UNASSIGNED) {
-            uint32_t preferred = free_downstream(self, phi->result);
-            take(self, phi->result, preferred == UNASSIGNED ? first_free(self) : preferred);
+        if (self->values[phi->result].location == UNASSIGNED) {
+            take(self, phi->result, free_downstream(self, phi->result));
         }
     }
     for_each (phi, phis) {
-        if (is_followed(&self->live, phi->result) &&
-            self->live.next[phi->result] == DISTANCE_DEAD) {
+        if (self->live->phi_distance[phi->result] == DISTANCE_DEAD) {
             release(self, phi->result);
         }
     }
 }
 
 static void release_last_uses(assigner *self, const machine_instruction *instruction,
-                              uint32_t position) {
+                              const later_uses *after) {
     for (int i = 0; i < MAX_USES; i++) {
-        if (is_followed(&self->live, instruction->uses[i]) &&
-            self->live.after[position][i] == DISTANCE_DEAD) {
+        if (after->uses[i] == DISTANCE_DEAD && needs_location(self, instruction->uses[i])) {
             release(self, instruction->uses[i]);
         }
     }
 }
 
 static void assign_instruction(assigner *self, const machine_instruction *instruction,
-                               uint32_t position) {
+                               const later_uses *after) {
     bool early = instruction->flags & INSTRUCTION_EARLY_CLOBBER;
     if (!early) {
-        release_last_uses(self, instruction, position);
+        release_last_uses(self, instruction, after);
     }
-    if (is_followed(&self->live, instruction->result)) {
+    if (instruction->result) {
         uint32_t location = free_downstream(self, instruction->result);
         if (location == UNASSIGNED && (instruction->flags & INSTRUCTION_TWO_ADDRESS)) {
-            location = location_of(self, instruction->uses[0]);
+            location = vacancy(self, instruction->result, instruction->uses[0]);
         }
-        take(self, instruction->result, is_free(self, location) ? location : first_free(self));
-        if (self->live.after[position][MAX_USES] == DISTANCE_DEAD) {
+        take(self, instruction->result, location);
+        if (after->result == DISTANCE_DEAD) {
             release(self, instruction->result);
         }
     }
     if (early) {
-        release_last_uses(self, instruction, position);
+        release_last_uses(self, instruction, after);
     }
 }
 
-static void assign_block(assigner *self, uint32_t index) {
-    const machine_block *block = block_of(self->function, index);
-    assert(block);
-    scan_block(&self->live, index);
-    memset(self->taken, 0, (self->used / 64 + 1) * sizeof *self->taken);
-    for_each (use, &self->live.at_entry[index]) {
-        if (self->live.phi_home[use->value] != index + 1) {
-            take(self, use->value, location_of(self, use->value));
+static void await_phis(assigner *self, const machine_block *header) {
+    for (size_t i = 0; i < COUNT_OF(self->files); i++) {
+        self->files[i].awaited[header->loop_depth] = 0;
+    }
+    for_each (phi, &header->phis) {
+        uint32_t location = self->values[phi->result].location;
+        file_of(self, phi->result)->awaited[header->loop_depth] |=
+            location < 64 ? 1ULL << location : 0;
+    }
+}
+
+static void assign_block(assigner *self, const machine_block *block, uint32_t index) {
+    const block_liveness *live = &self->live->blocks[index];
+    for (location_file *file = self->files; file < self->files + COUNT_OF(self->files); file++) {
+        file->taken[0] = 0;
+        for (uint32_t word = 1; word * 64 < file->used; word++) {
+            file->taken[word] = 0;
         }
     }
-    assign_phis(self, block);
+    for_each (use, &live->at_entry) {
+        if (!is_phi_of(self->live, use->value, index)) {
+            occupy(self, use->value);
+        }
+    }
+    self->loop_depth = block->loop_depth - (block->loop_end != 0);
+    assign_phis(self, &block->phis);
     if (block->loop_end) {
-        self->awaited[block->loop_depth] = 0;
-        for_each (phi, &block->phis) {
-            uint32_t location = location_of(self, phi->result);
-            self->awaited[block->loop_depth] |= location < 64 ? 1ULL << location : 0;
-        }
+        await_phis(self, block);
     }
-    self->avoided = self->awaited[block->loop_depth];
+    self->loop_depth = block->loop_depth;
     for (uint32_t position = 0; position < block->instructions.count; position++) {
-        assign_instruction(self, block->instructions.items[position], position);
+        assign_instruction(self, block->instructions.items[position], &live->after[position]);
     }
 }
 
-uint32_t assign_locations(machine_function *function, unsigned bank, storage where) {
-    arena *memory = function->memory;
-    uint32_t supply =
-        where == IN_REGISTER ? function->banks[bank].allocatable : function->usage[bank].spills;
-    if (supply == 0) {
-        return 0;
-    }
-    assigner self = {
-        .function = function,
-        .live = find_liveness(function, bank, 1U << where, false),
-        .supply = supply,
-        .taken = arena_array(memory, uint64_t, supply / 64 + 1),
-        .awaited = arena_array(memory, uint64_t, function->blocks.count),
-        .feeds = arena_array(memory, const machine_phi *, function->values.count),
-    };
-    for (value_id value = 0; value < function->values.count; value++) {
-        if (is_followed(&self.live, value)) {
-            value_of(function, value)->location = UNASSIGNED;
+/* A back edge is the one that runs most often, so its phi has the last word. */
+static void find_feeds(const assigner *self, const machine_block *block) {
+    for_each (phi, &block->phis) {
+        for (uint32_t edge = 0; edge < phi->inputs.count; edge++) {
+            const machine_phi **feeds = &self->feeds[phi->inputs.items[edge]];
+            *feeds = !*feeds || (block->loop_end && edge > 0) ? phi : *feeds;
         }
     }
-    /* A back edge is the one that runs most often, so its phi has the last word. */
+}
+
+static location_file file_make(arena *memory, uint32_t supply, uint32_t max_depth) {
+    return (location_file){supply, 0, arena_array(memory, uint64_t, supply / 64 + 1),
+                           arena_array(memory, uint64_t, max_depth + 1)};
+}
+
+void assign_locations(machine_function *function) {
+    liveness *live = find_liveness(function, false);
+    arena *scratch = &live->memory;
+    assigner self = {function->values.items, live,
+                     .feeds = arena_array(scratch, const machine_phi *, function->values.count)};
+    for_each (value, &function->values) {
+        value->location = value->storage == IN_CONSTANT ? value->location : UNASSIGNED;
+    }
+    uint32_t max_depth = 0;
     for_each (block, &function->blocks) {
-        for_each (phi, &block->phis) {
-            for (uint32_t edge = 0; edge < phi->inputs.count; edge++) {
-                const machine_phi **feeds = &self.feeds[phi->inputs.items[edge]];
-                *feeds = !*feeds || (block->loop_end && edge > 0) ? phi : *feeds;
-            }
-        }
+        find_feeds(&self, block);
+        max_depth = block->loop_depth > max_depth ? block->loop_depth : max_depth;
+    }
+    for (size_t bank = 0; bank < BANK_COUNT; bank++) {
+        location_file *files = &self.files[bank * PLACED_STORAGES];
+        files[IN_REGISTER] = file_make(scratch, function->banks[bank].allocatable, max_depth);
+        files[IN_SLOT] = file_make(scratch, function->usage[bank].spills, max_depth);
     }
     for (uint32_t index = 0; index < function->blocks.count; index++) {
-        assign_block(&self, index);
+        assign_block(&self, block_of(function, index), index);
     }
-    return self.used;
+    for (size_t bank = 0; bank < BANK_COUNT; bank++) {
+        function->usage[bank].registers = self.files[bank * PLACED_STORAGES + IN_REGISTER].used;
+        function->usage[bank].slots = self.files[bank * PLACED_STORAGES + IN_SLOT].used;
+    }
+    arena_release(scratch);
 }

@@ -1,18 +1,46 @@
+/* Two passes in place of a fixed point, after Brandner et al., "Computing Liveness Sets for
+ * SSA-Form Programs" (2011). The first goes backward and ignores what back edges would bring.
+ * Whatever is then live into a loop is live all through it, so each header inherits from the one
+ * around it, and a second pass over the loops' blocks is exact. */
 #include "compiler/allocate/next_use.h"
 
-static bool is_constant_value(const liveness *self, value_id value) {
-    return value_of(self->function, value)->storage == IN_CONSTANT;
+typedef struct scanner {
+    const machine_function *function;
+    const machine_value *values;
+    liveness *result;
+    bool with_constants;
+    uint32_t *next;    /* by value: the position of its first use, or DISTANCE_DEAD */
+    value_id *touched; /* all that have been live in this block */
+    uint32_t touched_count;
+    uint32_t live[BANK_COUNT];
+    uint32_t *pressure;
+} scanner;
+
+static inline void note_use(scanner *self, value_id value, uint32_t distance) {
+    distance = distance < DISTANCE_MAX ? distance : DISTANCE_MAX;
+    if (self->next[value] != DISTANCE_DEAD) {
+        self->next[value] = distance < self->next[value] ? distance : self->next[value];
+        return;
+    }
+    self->next[value] = distance;
+    self->touched[self->touched_count++] = value;
+    self->live[self->values[value].bank] += self->values[value].storage != IN_CONSTANT;
 }
 
-/* Returns whether that brought a value to life which needs a place of its own. */
-static inline bool note_use(liveness *self, value_id value, uint32_t distance) {
-    bool was_dead = self->next[value] == DISTANCE_DEAD;
-    if (was_dead) {
-        vector_push(self->function->memory, &self->touched, value);
+static inline void note_pressure(scanner *self) {
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        self->pressure[bank] =
+            self->live[bank] > self->pressure[bank] ? self->live[bank] : self->pressure[bank];
     }
-    distance = distance < DISTANCE_MAX ? distance : DISTANCE_MAX;
-    self->next[value] = distance < self->next[value] ? distance : self->next[value];
-    return was_dead && !is_constant_value(self, value);
+}
+
+static void note_live_into(scanner *self, uint32_t block, uint32_t base) {
+    const next_uses entry = self->result->blocks[block].at_entry;
+    for (uint32_t i = 0; i < entry.count; i++) {
+        if (!is_phi_of(self->result, entry.items[i].value, block)) {
+            note_use(self, entry.items[i].value, base + entry.items[i].distance);
+        }
+    }
 }
 
 static uint32_t edge_length(const machine_block *from, const machine_block *to) {
@@ -21,141 +49,143 @@ static uint32_t edge_length(const machine_block *from, const machine_block *to) 
 }
 
 /* A phi's input is needed when the phi is. */
-static uint32_t scan_edge(liveness *self, uint32_t from, uint32_t to) {
-    const machine_function *function = self->function;
-    const machine_block *source = &function->blocks.items[from];
-    const machine_block *target = &function->blocks.items[to];
+static void scan_edge(scanner *self, uint32_t from, uint32_t to) {
+    const machine_block *source = block_of(self->function, from);
+    const machine_block *target = block_of(self->function, to);
     uint32_t base = source->instructions.count + edge_length(source, target);
-    uint32_t born = 0;
-    for_each (use, &self->at_entry[to]) {
-        if (self->phi_home[use->value] != to + 1) {
-            born += note_use(self, use->value, base + use->distance);
-        }
-    }
-    if (target->phis.count == 0) {
-        return born;
-    }
-    uint32_t edge = id_vector_find(&block_of(function, to)->predecessors, from);
+    note_live_into(self, to, base);
     for_each (phi, &target->phis) {
-        if (value_of(function, phi->result)->bank != self->bank) {
-            continue;
-        }
-        value_id value = phi->inputs.items[edge];
-        if (is_followed(self, value) && !is_constant_value(self, value)) {
-            uint32_t distance = self->phi_distance[phi->result];
-            born +=
-                note_use(self, value, base + (distance < DISTANCE_MAX ? distance : DISTANCE_MAX));
+        value_id value = phi->inputs.items[self->result->blocks[from].edge];
+        if (self->values[value].storage != IN_CONSTANT) {
+            note_use(self, value, base + self->result->phi_distance[phi->result]);
         }
     }
-    return born;
 }
 
-void scan_block(liveness *self, uint32_t block) {
-    for_each_value (value, &self->touched) {
+static void scan_instruction(scanner *self, const machine_instruction *instruction,
+                             uint32_t position, later_uses *after) {
+    after->result = self->next[instruction->result];
+    if (after->result != DISTANCE_DEAD) {
+        self->live[self->values[instruction->result].bank]--;
+        self->next[instruction->result] = DISTANCE_DEAD;
+    }
+    for (int i = 0; i < MAX_USES; i++) {
+        after->uses[i] = self->next[instruction->uses[i]];
+    }
+    uint32_t distance = instruction->flags & INSTRUCTION_OBSERVES ? DISTANCE_MAX : position;
+    for (int i = 0; i < MAX_USES; i++) {
+        value_id value = instruction->uses[i];
+        if (value && (self->with_constants ? self->values[value].bank < BANK_COUNT
+                                           : self->values[value].storage != IN_CONSTANT)) {
+            note_use(self, value, distance);
+        }
+    }
+    note_pressure(self);
+}
+
+/* Makes what is live now the block's entry, and leaves nothing live. */
+static void record_entry(scanner *self, uint32_t index) {
+    bool keeps_constants = block_of(self->function, index)->in_tight_loop;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->touched_count; i++) {
+        value_id value = self->touched[i];
+        if (!keeps_constants && self->values[value].storage == IN_CONSTANT) {
+            self->next[value] = DISTANCE_DEAD;
+        }
+        self->touched[count] = value;
+        count += self->next[value] != DISTANCE_DEAD;
+    }
+    next_uses entry = self->result->blocks[index].at_entry;
+    entry.count = 0;
+    vector_reserve(&self->result->memory, &entry, count);
+    for (; entry.count < count; entry.count++) {
+        value_id value = self->touched[entry.count];
+        entry.items[entry.count] = (next_use){value, self->next[value]};
         self->next[value] = DISTANCE_DEAD;
     }
-    self->touched.count = 0;
-    uint32_t live = 0;
-    for_each_value (successor, &block_of(self->function, block)->successors) {
-        live += scan_edge(self, block, successor);
-    }
-    self->pressure[block] = live;
-    const instruction_vector *instructions = &self->function->blocks.items[block].instructions;
-    for (uint32_t position = instructions->count; position-- > 0;) {
-        const machine_instruction *instruction = instructions->items[position];
-        if (is_followed(self, instruction->result)) {
-            self->after[position][MAX_USES] = self->next[instruction->result];
-            live -= self->next[instruction->result] != DISTANCE_DEAD;
-            self->next[instruction->result] = DISTANCE_DEAD;
-        }
-        for (int i = 0; i < MAX_USES; i++) {
-            self->after[position][i] = self->next[instruction->uses[i]];
-        }
-        uint32_t distance = instruction->flags & INSTRUCTION_OBSERVES ? DISTANCE_MAX : position;
-        for (int i = 0; i < MAX_USES; i++) {
-            if (is_followed(self, instruction->uses[i])) {
-                live += note_use(self, instruction->uses[i], distance);
-            }
-        }
-        self->pressure[block] = live > self->pressure[block] ? live : self->pressure[block];
-    }
+    self->result->blocks[index].at_entry = entry;
+    self->touched_count = 0;
+    memset(self->live, 0, sizeof self->live);
 }
 
-/* Sets only grow and distances only shrink, so their sums tell whether anything changed. */
-static uint64_t total_closeness(const next_uses *uses) {
-    uint64_t total = 0;
-    for_each (use, uses) {
-        total += DISTANCE_DEAD - use->distance;
+static void scan_block(scanner *self, uint32_t index) {
+    const machine_block *block = block_of(self->function, index);
+    block_liveness *found = &self->result->blocks[index];
+    self->pressure = found->pressure;
+    for_each_value (successor, &block->successors) {
+        scan_edge(self, index, successor);
     }
-    return total;
-}
-
-static uint64_t summarise(const liveness *self, const next_uses *uses) {
-    return self->has_distances ? total_closeness(uses) : uses->count;
-}
-
-static bool update_block(liveness *self, uint32_t index) {
-    const machine_block *block = &self->function->blocks.items[index];
-    next_uses *entry = &self->at_entry[index];
-    uint64_t before = summarise(self, entry);
-    scan_block(self, index);
-    entry->count = 0;
-    for_each_value (value, &self->touched) {
-        if (self->next[value] != DISTANCE_DEAD &&
-            (block->in_tight_loop || !is_constant_value(self, value))) {
-            vector_push(self->function->memory, entry, (next_use){value, self->next[value]});
-        }
+    note_pressure(self);
+    for (uint32_t position = block->instructions.count; position-- > 0;) {
+        scan_instruction(self, block->instructions.items[position], position,
+                         &found->after[position]);
     }
     for_each (phi, &block->phis) {
-        self->phi_distance[phi->result] = self->next[phi->result];
+        self->result->phi_distance[phi->result] = self->next[phi->result];
     }
-    return summarise(self, entry) != before;
+    record_entry(self, index);
 }
 
-/* Goes backward through the blocks, and again through those whose successors have changed since. */
-static void solve(liveness *self) {
+static void inherit_from_outer_loops(scanner *self) {
     const machine_function *function = self->function;
-    bool *is_settled = arena_array(function->memory, bool, function->blocks.count);
-    for (bool again = true; again;) {
-        again = false;
-        for (uint32_t index = function->blocks.count; index-- > 0;) {
-            bool changed = !is_settled[index] && update_block(self, index);
-            is_settled[index] = true;
-            for_each_value (from, &block_of(function, index)->predecessors) {
-                is_settled[from] &= !changed;
-                again |= changed && from >= index;
-            }
+    id_vector headers = {0};
+    for (uint32_t index = 0; index < function->blocks.count; index++) {
+        const machine_block *block = block_of(function, index);
+        if (!block->loop_end) {
+            continue;
         }
+        headers.count = block->loop_depth - 1;
+        if (headers.count > 0) {
+            note_live_into(self, vector_last(&headers), DISTANCE_LOOP_EXIT);
+            for_each (use, &self->result->blocks[index].at_entry) {
+                note_use(self, use->value, use->distance);
+            }
+            record_entry(self, index);
+        }
+        vector_push(&self->result->memory, &headers, index);
     }
 }
 
-liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages,
-                       bool has_distances) {
-    arena *memory = function->memory;
-    liveness self = {
-        .function = function,
-        .bank = bank,
-        .storages = storages,
-        .has_distances = has_distances,
-        .at_entry = arena_array(memory, next_uses, function->blocks.count),
-        .pressure = arena_array(memory, uint32_t, function->blocks.count),
-        .next = arena_array(memory, uint32_t, function->values.count),
-        .phi_home = arena_array(memory, uint32_t, function->values.count),
-        .phi_distance = arena_array(memory, uint32_t, function->values.count),
-    };
-    for (value_id value = 0; value < function->values.count; value++) {
-        self.next[value] = DISTANCE_DEAD;
-        self.phi_distance[value] = DISTANCE_DEAD;
-    }
-    uint32_t longest = 0;
+static liveness *liveness_make(const machine_function *function) {
+    liveness *self = arena_new(function->memory, liveness);
+    arena *memory = &self->memory;
+    *memory = arena_within(function->memory);
+    self->value_count = function->values.count;
+    self->blocks = arena_array(memory, block_liveness, function->blocks.count);
+    self->phi_home = arena_array(memory, uint32_t, self->value_count);
+    self->phi_distance = arena_array(memory, uint32_t, self->value_count);
     for (uint32_t index = 0; index < function->blocks.count; index++) {
-        const machine_block *block = &function->blocks.items[index];
-        longest = block->instructions.count > longest ? block->instructions.count : longest;
+        const machine_block *block = block_of(function, index);
+        self->blocks[index].after = arena_array(memory, later_uses, block->instructions.count);
         for_each (phi, &block->phis) {
-            self.phi_home[phi->result] = index + 1;
+            self->phi_home[phi->result] = index + 1;
+        }
+        for (uint32_t edge = 1; edge < block->predecessors.count; edge++) {
+            self->blocks[block->predecessors.items[edge]].edge = edge;
         }
     }
-    self.after = arena_allocate(memory, longest, sizeof *self.after);
-    solve(&self);
     return self;
+}
+
+liveness *find_liveness(const machine_function *function, bool with_constants) {
+    liveness *result = liveness_make(function);
+    scanner self = {function,
+                    function->values.items,
+                    result,
+                    with_constants,
+                    .next = arena_array(&result->memory, uint32_t, result->value_count),
+                    .touched = arena_array(&result->memory, value_id, result->value_count)};
+    for (value_id value = 0; value < result->value_count; value++) {
+        self.next[value] = DISTANCE_DEAD;
+    }
+    for (uint32_t index = function->blocks.count; index-- > 0;) {
+        scan_block(&self, index);
+    }
+    inherit_from_outer_loops(&self);
+    for (uint32_t index = function->blocks.count; index-- > 0;) {
+        if (block_of(function, index)->loop_depth > 0) {
+            scan_block(&self, index);
+        }
+    }
+    return result;
 }

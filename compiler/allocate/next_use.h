@@ -20,31 +20,34 @@ typedef struct next_use {
 
 typedef VECTOR(next_use) next_uses;
 
-typedef struct liveness {
-    const machine_function *function;
-    unsigned bank;
-    unsigned storages;   /* a bit for each storage that is followed */
-    bool has_distances;  /* else they tell only the live from the dead, which settles sooner */
-    next_uses *at_entry; /* by block, with its own phis */
-    uint32_t *pressure;  /* by block: the most values, constants aside, that are live at once */
+/* Of one instruction: the position in its block of the next use of each of its values. */
+typedef struct later_uses {
+    uint32_t uses[MAX_USES];
+    uint32_t result;
+} later_uses;
 
-    /* After scan_block, by value: the position of its first use, or DISTANCE_DEAD. */
-    uint32_t *next;
-    /* After scan_block, by instruction: the position of the next use of each of its uses and,
-     * last, of its result. */
-    uint32_t (*after)[MAX_USES + 1];
-    id_vector touched;
-    uint32_t *phi_home; /* by value: one more than the index of the block that it is a phi of */
-    uint32_t *phi_distance;
+typedef struct block_liveness {
+    next_uses at_entry;            /* with its own phis */
+    later_uses *after;             /* by instruction */
+    uint32_t pressure[BANK_COUNT]; /* the most values, constants aside, that are live at once */
+    uint32_t edge;                 /* its position among the predecessors of a join */
+} block_liveness;
+
+typedef struct liveness {
+    arena memory; /* for the caller to release */
+    uint32_t value_count;
+    block_liveness *blocks;
+    uint32_t *phi_home;     /* by value: one more than the index of the block that it is a phi of */
+    uint32_t *phi_distance; /* by value: of a phi, from the start of that block */
 } liveness;
 
 /* A constant is live only within one block, or throughout a tight loop. It can be had anywhere. */
-liveness find_liveness(const machine_function *function, unsigned bank, unsigned storages,
-                       bool has_distances);
+liveness *find_liveness(const machine_function *function, bool with_constants);
 
-void scan_block(liveness *self, uint32_t block);
+static inline bool is_phi_of(const liveness *self, value_id value, uint32_t block) {
+    return self->phi_home[value] == block + 1;
+}
 
-static inline bool is_followed(const liveness *self, value_id value) {
-    const machine_value *about = value_of(self->function, value);
-    return about->bank == self->bank && (self->storages >> about->storage & 1);
+static inline bool is_constant_value(const machine_function *function, value_id value) {
+    return value_of(function, value)->storage == IN_CONSTANT;
 }

@@ -1,15 +1,16 @@
 /* Phis before and after assignment: dropping the trivial ones, and turning the rest into moves. */
 #include "compiler/allocate/allocate.h"
 
-static value_id follow(const value_id *stands_for, value_id value) {
-    while (stands_for[value]) {
-        value = stands_for[value];
+static value_id follow(value_id *stands_for, value_id value) {
+    for (value_id next = stands_for[value]; next; next = stands_for[value]) {
+        stands_for[value] = stands_for[next] ? stands_for[next] : next;
+        value = next;
     }
     return value;
 }
 
 /* The one register value, besides itself, that the phi takes; or zero. */
-static value_id only_input(const machine_function *function, const value_id *stands_for,
+static value_id only_input(const machine_function *function, value_id *stands_for,
                            const machine_phi *phi) {
     value_id only = 0;
     for_each_value (taken, &phi->inputs) {
@@ -22,24 +23,36 @@ static value_id only_input(const machine_function *function, const value_id *sta
     return value_of(function, only)->storage == IN_REGISTER ? only : 0;
 }
 
-static value_id *find_trivial(const machine_function *function, const phi_vector *phis) {
-    value_id *stands_for = arena_array(function->memory, value_id, function->values.count);
+static bool find_trivial_among(const machine_function *function, const phi_vector *phis,
+                               value_id *stands_for) {
+    bool found = false;
+    for_each (phi, phis) {
+        if (!stands_for[phi->result]) {
+            stands_for[phi->result] = only_input(function, stands_for, phi);
+            found |= stands_for[phi->result] != 0;
+        }
+    }
+    return found;
+}
+
+/* Nested loops settle from the inside out and a chain of joins from its start. */
+static void find_trivial(const machine_function *function, const phi_vector *phis,
+                         value_id *stands_for) {
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t block = 0; block < function->blocks.count; block++) {
-            for_each (phi, &phis[block]) {
-                if (!stands_for[phi->result]) {
-                    stands_for[phi->result] = only_input(function, stands_for, phi);
-                    changed |= stands_for[phi->result] != 0;
-                }
-            }
+            changed |= find_trivial_among(function, &phis[block], stands_for);
+        }
+        for (uint32_t block = function->blocks.count; block-- > 0;) {
+            changed |= find_trivial_among(function, &phis[block], stands_for);
         }
     }
-    return stands_for;
 }
 
 void add_needed_phis(machine_function *function, phi_vector *phis) {
-    const value_id *stands_for = find_trivial(function, phis);
+    arena scratch = arena_within(function->memory);
+    value_id *stands_for = arena_array(&scratch, value_id, function->values.count);
+    find_trivial(function, phis, stands_for);
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         machine_block *block = &function->blocks.items[index];
         for_each (phi, &phis[index]) {
@@ -58,6 +71,7 @@ void add_needed_phis(machine_function *function, phi_vector *phis) {
             }
         }
     }
+    arena_release(&scratch);
 }
 
 /* Moves that happen at once. Places number the registers, then the slots. */

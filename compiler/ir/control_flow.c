@@ -2,14 +2,18 @@
 
 #include <assert.h>
 
-graph control_flow_graph(const ir_function *function, uint32_t extra) {
-    graph edges = graph_make(function->memory, function->blocks.count + extra);
+static graph edges_of(arena *memory, const ir_function *function, uint32_t extra) {
+    graph edges = graph_make(memory, function->blocks.count + extra);
     for_each_value (block, &function->blocks) {
         for_each_value (successor, &block->successors) {
             graph_connect(&edges, block->index, successor->index);
         }
     }
     return edges;
+}
+
+graph control_flow_graph(const ir_function *function, uint32_t extra) {
+    return edges_of(function->memory, function, extra);
 }
 
 ir_block *common_dominator(ir_block *left, const ir_block *right) {
@@ -20,15 +24,16 @@ ir_block *common_dominator(ir_block *left, const ir_block *right) {
 }
 
 static void renumber(ir_function *function, block_vector blocks) {
-    function->blocks = blocks;
+    function->blocks.count = blocks.count;
     for (uint32_t index = 0; index < blocks.count; index++) {
+        function->blocks.items[index] = blocks.items[index];
         blocks.items[index]->index = index;
     }
 }
 
 /* Leaves only the reachable blocks, in reverse postorder. */
-static void find_dominators(ir_function *function) {
-    graph edges = control_flow_graph(function, 0);
+static void find_dominators(arena *scratch, ir_function *function) {
+    graph edges = edges_of(scratch, function, 0);
     dominator_tree tree = graph_dominators(&edges, 0);
     for_each_value (block, &function->blocks) {
         while (tree.rank[block->index] == NO_VERTEX && block->successors.count > 0) {
@@ -36,14 +41,14 @@ static void find_dominators(ir_function *function) {
         }
     }
     block_vector reachable = {0};
-    vector_reserve(function->memory, &reachable, tree.order.count);
+    vector_reserve(scratch, &reachable, tree.order.count);
     for_each_value (index, &tree.order) {
         ir_block *block = function->blocks.items[index];
         block->dominator = index == 0 ? NULL : function->blocks.items[tree.parent[index]];
         block->subtree_first = tree.first[index];
         block->subtree_size = tree.size[index];
         block->loop = NULL;
-        vector_push(function->memory, &reachable, block);
+        vector_push(scratch, &reachable, block);
     }
     assert(reachable.count > 0);
     renumber(function, reachable);
@@ -81,13 +86,13 @@ static bool is_lone_jump(const block_vector *sources) {
 }
 
 /* Returns whether it added a block. */
-static bool normalise_header(ir_function *function, ir_block *header) {
+static bool normalise_header(arena *scratch, ir_function *function, ir_block *header) {
     block_vector entries = {0};
     block_vector latches = {0};
     for_each_value (predecessor, &header->predecessors) {
         if (predecessor->index >= header->index) {
             assert(dominates(header, predecessor));
-            vector_push(function->memory, &latches, predecessor);
+            vector_push(scratch, &latches, predecessor);
         }
     }
     if (latches.count == 0) {
@@ -95,7 +100,7 @@ static bool normalise_header(ir_function *function, ir_block *header) {
     }
     for_each_value (predecessor, &header->predecessors) {
         if (predecessor->index < header->index) {
-            vector_push(function->memory, &entries, predecessor);
+            vector_push(scratch, &entries, predecessor);
         }
     }
     bool in_order = header->predecessors.items[FROM_PREHEADER]->index < header->index;
@@ -118,16 +123,16 @@ static ir_loop *outermost(ir_loop *loop) {
 }
 
 /* Claims the blocks that reach the latch without passing the header. Inner loops are known. */
-static void collect_loop(ir_function *function, ir_loop *loop) {
+static void collect_loop(arena *scratch, ir_loop *loop) {
     block_vector work = {0};
     loop->header->loop = loop;
-    vector_push(function->memory, &work, loop->latch);
+    vector_push(scratch, &work, loop->latch);
     while (work.count > 0) {
         ir_block *block = vector_pop(&work);
         if (!block->loop) {
             block->loop = loop;
             for_each_value (predecessor, &block->predecessors) {
-                vector_push(function->memory, &work, predecessor);
+                vector_push(scratch, &work, predecessor);
             }
             continue;
         }
@@ -135,12 +140,12 @@ static void collect_loop(ir_function *function, ir_loop *loop) {
         if (inner != loop) {
             inner->parent = loop;
             loop->has_children = true;
-            vector_push(function->memory, &work, inner->preheader);
+            vector_push(scratch, &work, inner->preheader);
         }
     }
 }
 
-static void find_loops(ir_function *function) {
+static void find_loops(arena *scratch, ir_function *function) {
     function->loops.count = 0;
     for (uint32_t index = function->blocks.count; index-- > 0;) {
         ir_block *block = function->blocks.items[index];
@@ -150,7 +155,7 @@ static void find_loops(ir_function *function) {
             loop->header = block;
             loop->preheader = block->predecessors.items[FROM_PREHEADER];
             loop->latch = block->predecessors.items[FROM_LATCH];
-            collect_loop(function, loop);
+            collect_loop(scratch, loop);
             vector_push(function->memory, &function->loops, loop);
         }
     }
@@ -172,8 +177,7 @@ static ir_loop *loop_left_behind(const ir_block *block) {
 
 /* A preorder walk of the dominator tree, with siblings in reverse postorder, and with each block
  * that lies beyond a loop made a late child of that loop's header. */
-static void order_blocks(ir_function *function) {
-    arena *memory = function->memory;
+static void order_blocks(arena *memory, ir_function *function) {
     block_vector *inside = arena_array(memory, block_vector, function->blocks.count);
     block_vector *beyond = arena_array(memory, block_vector, function->blocks.count);
     for (uint32_t index = function->blocks.count; index-- > 1;) {
@@ -201,14 +205,17 @@ static void order_blocks(ir_function *function) {
 }
 
 void analyse_control_flow(ir_function *function) {
-    find_dominators(function);
+    arena scratch = arena_within(function->memory);
+    find_dominators(&scratch, function);
     bool added = false;
     for (uint32_t index = 0, count = function->blocks.count; index < count; index++) {
-        added |= normalise_header(function, function->blocks.items[index]);
+        added |= normalise_header(&scratch, function, function->blocks.items[index]);
     }
     if (added) {
-        find_dominators(function);
+        arena_release(&scratch);
+        find_dominators(&scratch, function);
     }
-    find_loops(function);
-    order_blocks(function);
+    find_loops(&scratch, function);
+    order_blocks(&scratch, function);
+    arena_release(&scratch);
 }

@@ -193,8 +193,14 @@ uint32_t block_position(const block_vector *blocks, const ir_block *block) {
     return position;
 }
 
+/* Edges are cut last to first, which would otherwise take quadratic time for a large switch. */
+static uint32_t last_position(const block_vector *blocks, const ir_block *block) {
+    bool is_last = blocks->count > 0 && vector_last(blocks) == block;
+    return is_last ? blocks->count - 1 : block_position(blocks, block);
+}
+
 void ir_disconnect(ir_block *from, ir_block *to) {
-    uint32_t outgoing = block_position(&from->successors, to);
+    uint32_t outgoing = last_position(&from->successors, to);
     uint32_t incoming = block_position(&to->predecessors, from);
     assert(outgoing < from->successors.count && incoming < to->predecessors.count);
     vector_remove_at(&from->successors, outgoing);
@@ -299,6 +305,8 @@ ir_node *ir_resolve(ir_node *node) {
 
 void ir_resolve_inputs(ir_node *node) {
     for_each (operand, &node->inputs) {
-        *operand = ir_resolve(*operand);
+        if ((*operand)->replacement) {
+            *operand = ir_resolve(*operand);
+        }
     }
 }

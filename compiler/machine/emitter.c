@@ -102,10 +102,19 @@ value_id constant_value(machine_function *function, table *known, unsigned bank,
     return *(const value_id *)*entry;
 }
 
-static bool *find_needed(const machine_function *function) {
-    arena *memory = function->memory;
+static void need(bool *needed, id_vector *work, value_id value) {
+    if (!needed[value]) {
+        needed[value] = true;
+        work->items[work->count++] = value;
+    }
+}
+
+static bool *find_needed(arena *memory, const machine_function *function) {
     id_vector *operands = arena_array(memory, id_vector, function->values.count);
+    bool *needed = arena_array(memory, bool, function->values.count);
     id_vector work = {0};
+    vector_reserve(memory, &work, function->values.count);
+    needed[0] = true;
     for_each (block, &function->blocks) {
         for_each (phi, &block->phis) {
             operands[phi->result] = phi->inputs;
@@ -113,27 +122,25 @@ static bool *find_needed(const machine_function *function) {
         for_each_value (instruction, &block->instructions) {
             operands[instruction->result] = (id_vector){instruction->uses, MAX_USES, MAX_USES};
             if (instruction->flags & INSTRUCTION_HAS_EFFECT) {
-                vector_push(memory, &work, instruction->result);
+                need(needed, &work, instruction->result);
             }
             for (int i = 0; !instruction->result && i < MAX_USES; i++) {
-                vector_push(memory, &work, instruction->uses[i]);
+                need(needed, &work, instruction->uses[i]);
             }
         }
     }
-    bool *needed = arena_array(memory, bool, function->values.count);
-    needed[0] = true;
     while (work.count > 0) {
-        value_id value = vector_pop(&work);
-        for (uint32_t i = 0; !needed[value] && i < operands[value].count; i++) {
-            vector_push(memory, &work, operands[value].items[i]);
+        const id_vector *inputs = &operands[vector_pop(&work)];
+        for_each (value, inputs) {
+            need(needed, &work, *value);
         }
-        needed[value] = true;
     }
     return needed;
 }
 
 void remove_unused_values(machine_function *function) {
-    const bool *needed = find_needed(function);
+    arena scratch = arena_within(function->memory);
+    const bool *needed = find_needed(&scratch, function);
     for_each (block, &function->blocks) {
         uint32_t phis = 0;
         for_each (phi, &block->phis) {
@@ -150,4 +157,5 @@ void remove_unused_values(machine_function *function) {
         }
         block->instructions.count = instructions;
     }
+    arena_release(&scratch);
 }

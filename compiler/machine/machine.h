@@ -109,6 +109,7 @@ typedef struct machine_function {
     bank_usage usage[BANK_COUNT];
     VECTOR(machine_value) values;
     VECTOR(machine_block) blocks;
+    uint32_t *pressure[BANK_COUNT]; /* kept by register_pressure */
 } machine_function;
 
 machine_function *machine_function_make(arena *memory, const register_bank *banks);

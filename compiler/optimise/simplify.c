@@ -19,6 +19,8 @@ typedef struct settled {
 
 typedef struct sweep {
     ir_builder at;
+    arena *scratch;
+    node_vector nodes;          /* what the current block had */
     VECTOR(settled) conditions; /* by node id */
     array_set stored;           /* anywhere in the kernel */
     uint32_t store_count;       /* swept so far */
@@ -32,7 +34,7 @@ static void settle(sweep *self, const ir_node *condition, bool value) {
         value = !value;
     }
     while (self->conditions.count <= condition->id) {
-        vector_push(self->at.function->memory, &self->conditions, (settled){0});
+        vector_push(self->scratch, &self->conditions, (settled){0});
     }
     self->conditions.items[condition->id] = (settled){self->at.block, value};
 }
@@ -88,8 +90,7 @@ static bool settle_phis(ir_function *function) {
 }
 
 static void place_load(sweep *self, ir_node *load) {
-    arena *memory = self->at.function->memory;
-    ir_node **slot = value_table_slot(memory, self->at.known, load);
+    ir_node **slot = value_table_slot(self->scratch, self->at.known, load);
     if (*slot && dominates((*slot)->block, self->at.block) &&
         (!array_set_may_hold(&self->stored, load) ||
          ((*slot)->block == self->at.block && self->loaded_at[(*slot)->id] == self->store_count))) {
@@ -174,9 +175,12 @@ static void sweep_block(sweep *self, ir_block *block) {
     if (from && from->terminator->operation == IR_BRANCH) {
         settle(self, input(from->terminator, 0), from->successors.items[0] == block);
     }
-    node_vector nodes = ir_take_nodes(block);
-    vector_reserve(self->at.function->memory, &block->nodes, nodes.count);
-    for_each_value (node, &nodes) {
+    self->nodes.count = 0;
+    for_each (node, &block->nodes) {
+        vector_push(self->scratch, &self->nodes, *node);
+    }
+    block->nodes.count = 0;
+    for_each_value (node, &self->nodes) {
         if (!place_node(self, node)) {
             self->cut_edges |= block->successors.count > 0;
             ir_cut_edges(self->at.function, block, IR_UNREACHABLE, NULL);
@@ -197,12 +201,18 @@ static bool is_reached(const ir_block *block) {
 
 /* Returns whether it changed any edges. */
 static bool sweep_function(ir_function *function) {
-    value_table known = {0};
+    arena scratch = arena_within(function->memory);
+    value_table known = {.capacity = 64};
+    while (known.capacity < function->node_count) {
+        known.capacity *= 2;
+    }
+    known.slots = arena_array(&scratch, ir_node *, known.capacity);
     sweep self = {
         .at = {function, NULL, &known},
+        .scratch = &scratch,
         .stored =
             stored_arrays(function, function->blocks.items[0], vector_last(&function->blocks)),
-        .loaded_at = arena_array(function->memory, uint32_t, function->node_count),
+        .loaded_at = arena_array(&scratch, uint32_t, function->node_count),
     };
     for_each_value (block, &function->blocks) {
         if (is_reached(block)) {
@@ -211,6 +221,7 @@ static bool sweep_function(ir_function *function) {
             ir_cut_edges(function, block, IR_UNREACHABLE, NULL);
         }
     }
+    arena_release(&scratch);
     return self.cut_edges;
 }
 

@@ -5,36 +5,57 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 
 enum {
-    ALIGNMENT = 8,
-    CHUNK_BYTES = 64 * 1024
+    CHUNK_BYTES = 64 * 1024,
+    PAGE_BYTES = 4096
 };
 
-/* Anything larger gets a chunk to itself. AddressSanitizer sees only the bounds of chunks. */
+/* AddressSanitizer sees only the bounds of chunks. */
 #ifdef __SANITIZE_ADDRESS__
-static const size_t MAX_PACKED_BYTES = 0;
+static const bool PACKS = false;
 #else
-static const size_t MAX_PACKED_BYTES = CHUNK_BYTES / 4;
+static const bool PACKS = true;
 #endif
 
-struct arena_chunk {
-    struct arena_chunk *previous;
+typedef struct arena_chunk {
+    struct arena_chunk *previous; /* of the same arena */
+    struct arena_chunk *older;    /* these two link all that the outermost arena answers for */
+    struct arena_chunk *newer;
+    size_t size;
     char bytes[];
-};
+} arena_chunk;
 
 arena arena_make(size_t limit) {
     return (arena){.limit = limit};
 }
 
+static arena *outermost(arena *self) {
+    return self->outermost ? self->outermost : self;
+}
+
+arena arena_within(arena *outer) {
+    return (arena){.outermost = outermost(outer)};
+}
+
+static void give_back(arena *owner, arena_chunk *chunk) {
+    *(chunk->newer ? &chunk->newer->older : &owner->all_chunks) = chunk->older;
+    if (chunk->older) {
+        chunk->older->newer = chunk->newer;
+    }
+    owner->reserved -= chunk->size;
+    free(chunk);
+}
+
+/* An outermost arena may itself lie in one of its chunks. */
 void arena_release(arena *self) {
-    struct arena_chunk *chunk = self->chunks;
-    *self = arena_make(self->limit);
-    while (chunk) {
-        struct arena_chunk *previous = chunk->previous;
-        free(chunk);
-        chunk = previous;
+    arena old = *self;
+    *self = (arena){.outermost = old.outermost, .limit = old.limit};
+    for (arena_chunk *chunk = old.outermost ? old.chunks : old.all_chunks; chunk;) {
+        arena_chunk *next = old.outermost ? chunk->previous : chunk->older;
+        give_back(outermost(&old), chunk);
+        chunk = next;
     }
 }
 
@@ -52,41 +73,55 @@ bool arena_try(arena *self, void (*work)(void *context), void *context) {
 }
 
 static _Noreturn void give_up(arena *self) {
-    if (self->on_exhausted) {
-        longjmp(*self->on_exhausted, 1);
+    if (outermost(self)->on_exhausted) {
+        longjmp(*outermost(self)->on_exhausted, 1);
     }
     abort();
 }
 
-static char *add_chunk(arena *self, size_t bytes) {
-    struct arena_chunk *chunk = NULL;
-    if (bytes <= self->limit - self->reserved) {
-        chunk = malloc(sizeof *chunk + bytes);
-    }
+static char *add_chunk(arena *self, size_t size) {
+    arena *owner = outermost(self);
+    arena_chunk *chunk =
+        size <= owner->limit - owner->reserved ? malloc(sizeof *chunk + size) : NULL;
     if (!chunk) {
         give_up(self);
     }
-    chunk->previous = self->chunks;
+    *chunk = (arena_chunk){self->chunks, owner->all_chunks, NULL, size};
+    if (chunk->older) {
+        chunk->older->newer = chunk;
+    }
     self->chunks = chunk;
-    self->reserved += bytes;
+    owner->all_chunks = chunk;
+    owner->reserved += size;
     return chunk->bytes;
 }
 
-void *arena_allocate(arena *self, size_t count, size_t size) {
+/* Asking for the pages at once takes half as long as a fault on each. It is only advice. */
+static void prefault(char *start, size_t size) {
+    size_t offset = (uintptr_t)start % PAGE_BYTES;
+    madvise(start - offset, size + offset, MADV_POPULATE_WRITE);
+}
+
+void *arena_allocate_in_new_chunk(arena *self, size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 2) {
         give_up(self);
     }
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    if (bytes > MAX_PACKED_BYTES) {
+    if (!PACKS) {
         return memset(add_chunk(self, bytes), 0, bytes);
     }
-    if (!self->next || bytes > (size_t)(self->end - self->next)) {
-        self->next = add_chunk(self, CHUNK_BYTES);
-        self->end = self->next + CHUNK_BYTES;
+    if (bytes > CHUNK_BYTES / 4) {
+        char *own = add_chunk(self, bytes);
+        prefault(own, bytes);
+        return memset(own, 0, bytes);
     }
-    self->next += bytes;
-    return memset(self->next - bytes, 0, bytes);
+    char *start = add_chunk(self, CHUNK_BYTES);
+    if (self->end) { /* most arenas never fill their first chunk */
+        prefault(start, CHUNK_BYTES);
+    }
+    self->next = start + ((bytes + ARENA_ALIGNMENT - 1) & -(size_t)ARENA_ALIGNMENT);
+    self->end = start + CHUNK_BYTES;
+    return memset(start, 0, bytes);
 }
 
 void *arena_copy(arena *self, const void *bytes, size_t size) {

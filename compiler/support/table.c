@@ -11,8 +11,11 @@ static struct table_entry *probe(const table *self, const unsigned char *key) {
     uint64_t hash = 0;
     for (size_t at = 0; at < self->key_size; at += sizeof hash) {
         uint64_t word = 0;
-        memcpy(&word, key + at,
-               self->key_size - at < sizeof word ? self->key_size - at : sizeof word);
+        if (self->key_size - at >= sizeof word) {
+            memcpy(&word, key + at, sizeof word); /* a plain load */
+        } else {
+            memcpy(&word, key + at, self->key_size - at);
+        }
         hash = (hash ^ hash >> 32 ^ word ^ word >> 32) * 0x9e3779b97f4a7c15;
     }
     uint32_t at = (uint32_t)(hash >> 32) & (self->capacity - 1);

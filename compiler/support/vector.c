@@ -2,7 +2,7 @@
 
 void *vector_grow(arena *memory, void *items, uint32_t count, uint32_t *capacity, uint32_t wanted,
                   size_t size) {
-    *capacity = wanted > *capacity * 2 ? wanted + 1 : *capacity * 2;
+    *capacity = wanted > *capacity * 2 ? wanted + (wanted == 1) : *capacity * 2;
     void *grown = arena_allocate(memory, *capacity, size);
     return count ? memcpy(grown, items, count * size) : grown;
 }
