@@ -121,6 +121,7 @@ typedef struct compiled_kernel {
     size_t code_bytes;
     kernel_version exact;      /* handles any work items */
     kernel_version optimistic; /* faster, and declines the groups that it cannot handle */
+    kernel_version scalar;     /* optimistic too, with one lane, which may be faster still */
 
     heap_layout layout;
     uint32_t argument_count; /* without the hidden ones */

@@ -23,7 +23,9 @@
     X(apply_ranges)                                                                                \
     X(speculate)                                                                                   \
     X(scalarise_tests)                                                                             \
-    X(speculate_on_checks)                                                                         \
+    X(assume_consecutive)                                                                          \
+    X(merge_checks)                                                                                \
+    X(hoist_assumptions)                                                                           \
     X(gather_checks)
 
 typedef enum stress_mode {

@@ -62,7 +62,7 @@ static ir_shape combine_strides(const ir_node *node) {
     }
 }
 
-static ir_shape infer_shape(const ir_node *node) {
+ir_shape infer_shape(const ir_node *node) {
     if (node->operation == IR_ANY || node->operation == IR_FIRST_LANE) {
         return with_stride(0);
     }

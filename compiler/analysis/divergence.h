@@ -9,3 +9,6 @@
  * which is uniform inside a loop has a phi to be varying in after a divergent exit. A linearised
  * function has no divergent branch, and its shapes follow from its data flow alone. */
 void analyse_divergence(ir_function *function);
+
+/* The shape of a node other than a phi, from those of its inputs. */
+ir_shape infer_shape(const ir_node *node);

@@ -1,7 +1,13 @@
 #include "compiler/analysis/induction.h"
 
-/* Zero unless `node` is a phi of the loop that gains a constant each time around. */
-static int32_t step_of(const ir_loop *loop, const ir_node *node) {
+#include <stdlib.h>
+
+enum {
+    MAX_BRIEF_TRIPS = 1024,
+    MAX_BRIEF_NODES = 64
+};
+
+int32_t step_of(const ir_loop *loop, const ir_node *node) {
     if (node->operation != IR_PHI || node->block != loop->header || node->type != TYPE_I32) {
         return 0;
     }
@@ -44,4 +50,42 @@ bool find_counted_loop(const ir_function *function, const ir_loop *loop, counted
         }
     }
     return false;
+}
+
+static bool has_few_trips(const counted_loop *loop) {
+    if (!is_constant(loop->start) || !is_constant(loop->limit)) {
+        return false;
+    }
+    int64_t past = loop->limit->immediate + loop->step;
+    return past == (int32_t)past && llabs(loop->limit->immediate - loop->start->immediate) <=
+                                        MAX_BRIEF_TRIPS * llabs(loop->step);
+}
+
+/* An index that moves by less than 2^31 cannot wrap from one end of an array to the other. */
+static bool walks_array(const ir_loop *loop, const ir_node *counter, const ir_node *node) {
+    if (!node_has(node, HAS_ARRAY) || !dominates(node->block, loop->latch)) {
+        return false;
+    }
+    const ir_node *index = input(node, ELEMENT_INDEX);
+    if (index->operation != IR_ADD) {
+        return index == counter;
+    }
+    return (input(index, 0) == counter && !loop_contains(loop, input(index, 1)->block)) ||
+           (input(index, 1) == counter && !loop_contains(loop, input(index, 0)->block));
+}
+
+bool is_brief(const ir_function *function, const ir_loop *loop, bool walks_count) {
+    counted_loop counted;
+    if (loop->has_children || !find_counted_loop(function, loop, &counted)) {
+        return false;
+    }
+    bool ends = has_few_trips(&counted);
+    uint32_t size = 0;
+    for (uint32_t index = loop->header->index; index <= loop->latch->index; index++) {
+        for_each_value (node, &function->blocks.items[index]->nodes) {
+            ends |= walks_count && walks_array(loop, counted.counter, node);
+            size++;
+        }
+    }
+    return ends && size <= MAX_BRIEF_NODES;
 }

@@ -241,6 +241,13 @@ static inline bool is_constant_of(const ir_node *node, int64_t bits) {
     return is_constant(node) && node->immediate == bits;
 }
 
+/* Whether the node is plainly an int that is not negative. */
+static inline bool is_natural(const ir_node *node) {
+    const ir_node *floor = node->operation == IR_MAX ? input(node, 1) : node;
+    return node->type == TYPE_I32 &&
+           (node->operation == IR_LENGTH || (is_constant(floor) && floor->immediate >= 0));
+}
+
 static inline bool is_uniform(const ir_node *node) {
     return node->shape.kind == SHAPE_UNIFORM;
 }

@@ -123,10 +123,16 @@ static ir_node *divide_by_constant(ir_builder *at, ir_node *dividend, int64_t di
     return quotient && divisor < 0 ? emit_negate(at, quotient) : quotient;
 }
 
-/* A double holds the quotient of two ints closely enough that it truncates to the right one. */
+/* A double holds the quotient of two ints closely enough that it truncates to the right one. So
+ * does a product with a reciprocal that is too large by more than both its rounding errors. That of
+ * a uniform divisor is computed once, and often outside the loop. */
 static ir_node *divide_ints(ir_builder *at, ir_node *dividend, ir_node *divisor) {
-    ir_node *real = emit_binary(at, IR_DIV, emit_convert(at, TYPE_F64, dividend),
-                                emit_convert(at, TYPE_F64, divisor));
+    ir_node *real = emit_convert(at, TYPE_F64, dividend);
+    ir_node *unit = emit_convert(at, TYPE_F64, divisor);
+    ir_node *over_one = ir_float_constant(at->function, TYPE_F64, 1 + 0x1p-50);
+    real = is_uniform(divisor)
+               ? emit_binary(at, IR_MUL, real, emit_binary(at, IR_DIV, over_one, unit))
+               : emit_binary(at, IR_DIV, real, unit);
     return emit_select(at, emit_with(at, IR_EQ, divisor, -1), emit_negate(at, dividend),
                        emit(at, IR_TRUNCATE, TYPE_I32, real, NULL, NULL));
 }

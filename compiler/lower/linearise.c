@@ -13,6 +13,7 @@
  *
  * A lane is in exactly one mask at a time, so one that returns or deoptimizes has only to leave the
  * current mask. */
+#include "compiler/analysis/induction.h"
 #include "compiler/analysis/memory.h"
 #include "compiler/ir/clone.h"
 #include "compiler/ir/control_flow.h"
@@ -49,6 +50,7 @@ typedef struct lineariser {
     ir_node *mask;
     const waiting *others; /* the lanes that are not in `mask` */
     bool may_decline;      /* optimistic, and no store comes earlier */
+    bool polls_every_time; /* a GPU reads the flag only once in many polls */
 } lineariser;
 
 static bool is_bare_return(const ir_block *block) {
@@ -286,7 +288,9 @@ static void close_loop(lineariser *self, const ir_loop *loop) {
         }
         now = now->next;
     }
-    poll_cancellation(self);
+    if (!is_brief(self->source, loop, self->polls_every_time)) {
+        poll_cancellation(self);
+    }
     ir_jump(self->at.function, self->at.block, header->loop_header);
 }
 
@@ -409,6 +413,7 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
         .at = {linear, ir_block_make(linear), NULL},
         .counterparts = arena_array(function->memory, counterpart, function->blocks.count),
         .may_decline = optimistic,
+        .polls_every_time = surround == loop_over_groups,
     };
     self.map = node_map_make(function, linear);
     self.group_done = ir_block_make(linear);

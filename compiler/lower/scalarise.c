@@ -5,21 +5,12 @@
 #include <stdlib.h>
 
 enum {
-    MAX_STRIDE = 1 << 16 /* far too little to wrap around within one group */
+    MAX_STRIDE = 1 << 16, /* far too little to wrap around within one group */
+    MAX_TEST_DEPTH = 4
 };
 
-static bool is_natural(const ir_node *node) {
-    const ir_node *floor = node->operation == IR_MAX ? input(node, 1) : node;
-    return node->operation == IR_LENGTH || (is_constant(floor) && floor->immediate >= 0);
-}
-
 /* All lanes of a strided index are in bounds if the lowest is, with room above it for the rest. */
-static ir_node *all_in_bounds(ir_builder *at, const ir_node *test) {
-    if (test->operation != IR_ULT) {
-        return NULL;
-    }
-    ir_node *index = input(test, 0);
-    ir_node *length = input(test, 1);
+static ir_node *all_in_bounds(ir_builder *at, ir_node *index, ir_node *length) {
     int64_t stride = index->shape.stride;
     if (stride == 0 || llabs(stride) > MAX_STRIDE || !is_uniform(length) || !is_natural(length)) {
         return NULL;
@@ -31,11 +22,28 @@ static ir_node *all_in_bounds(ir_builder *at, const ir_node *test) {
     return emit_binary(at, IR_ULT, lowest, limit);
 }
 
+/* Whether the test holds in every lane, as scalar code; NULL if it takes vectors to tell. */
+static ir_node *in_all_lanes(ir_builder *at, ir_node *test, int depth) {
+    if (is_uniform(test)) {
+        return test;
+    }
+    if (test->operation == IR_ULT) {
+        return all_in_bounds(at, input(test, 0), input(test, 1));
+    }
+    bool distributes =
+        test->operation == IR_AND ||
+        (test->operation == IR_OR && (is_uniform(input(test, 0)) || is_uniform(input(test, 1))));
+    ir_node *left = distributes && depth > 0 ? in_all_lanes(at, input(test, 0), depth - 1) : NULL;
+    ir_node *right = left ? in_all_lanes(at, input(test, 1), depth - 1) : NULL;
+    return right ? emit_binary(at, test->operation, left, right) : NULL;
+}
+
 static ir_node *scalarise_any(ir_builder *at, ir_node *mask) {
     if (is_uniform(mask)) {
         return mask;
     }
-    ir_node *all = mask->operation == IR_NOT ? all_in_bounds(at, input(mask, 0)) : NULL;
+    ir_node *all =
+        mask->operation == IR_NOT ? in_all_lanes(at, input(mask, 0), MAX_TEST_DEPTH) : NULL;
     return all ? emit_not(at, all) : NULL;
 }
 

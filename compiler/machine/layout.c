@@ -26,6 +26,28 @@ block_layout lay_out_blocks(const machine_function *function) {
     return layout;
 }
 
+static bool ends_in(const machine_block *block, uint16_t opcode) {
+    return block->instructions.count > 0 && vector_last(&block->instructions)->opcode == opcode;
+}
+
+void rotate_loops(block_layout *layout, uint16_t leave) {
+    uint32_t *order = layout->order.items;
+    for (uint32_t first = 0; order[first] != layout->way_out; first++) {
+        uint32_t index = order[first];
+        const machine_block *header = block_of(layout->function, index);
+        if (!header->loop_end || !header->in_tight_loop || header->successors.count != 2 ||
+            (header->successors.items[0] < header->loop_end) ==
+                (header->successors.items[1] < header->loop_end) ||
+            ends_in(block_of(layout->function, header->loop_end - 1), leave)) {
+            continue;
+        }
+        for (; order[first + 1] < header->loop_end; first++) {
+            order[first] = order[first + 1];
+        }
+        order[first] = index;
+    }
+}
+
 /* Falls through if it can. If it cannot, the likelier way takes only one jump. */
 block_exit exit_of(const block_layout *layout, uint32_t position, uint16_t leave) {
     const machine_block *block = block_of(layout->function, layout->order.items[position]);

@@ -15,6 +15,10 @@ typedef struct block_layout {
 
 block_layout lay_out_blocks(const machine_function *function);
 
+/* Moves the test at the top of a tight loop to its bottom, where it serves as the jump back. A loop
+ * that ends in `leave` has such a test already. */
+void rotate_loops(block_layout *layout, uint16_t leave);
+
 #define FALLS_THROUGH UINT32_MAX
 
 typedef struct block_exit {

@@ -12,11 +12,19 @@ static const machine_target *machine_of(const compilation *self) {
     return (const machine_target *)self->request->target;
 }
 
-static ir_function *vectorise(compilation *self, ir_function *function, bool optimistic) {
+static ir_function *vectorise(compilation *self, ir_function *function, unsigned version) {
     const machine_target *machine = machine_of(self);
+    bool optimistic = version != VERSION_EXACT;
+    if (version == VERSION_OPTIMISTIC) {
+        RUN(assume_consecutive, function);
+    }
     if (optimistic) {
         RUN(speculate, function);
+        RUN(merge_checks, function);
+        RUN_UNDER(STRESS_DECLINE, decline_every_group, function);
     }
+    RUN_UNDER(STRESS_FAIL_GUARDS, fail_guards_in_turn, function, optimistic);
+
     RUN(close_loops, function);
     RUN(analyse_divergence, function);
     if (has_failed(self)) {
@@ -25,15 +33,20 @@ static ir_function *vectorise(compilation *self, ir_function *function, bool opt
     if (self->request->listing == LISTING_IR && !optimistic) {
         text_append(&self->listing, "%s", ir_print(function));
     }
-    function = machine->linearise(function, optimistic);
+    function = version == VERSION_SCALAR ? linearise(function, 1, true)
+                                         : machine->linearise(function, optimistic);
     verify_after(self, "linearise", function);
     RUN(simplify, function);
     RUN(analyse_divergence, function);
+    RUN_UNDER(STRESS_JUNK_LANES, put_junk_in_inactive_lanes, function);
     RUN(scalarise_tests, function);
     RUN(lower_arithmetic, function, machine->has_instruction);
     RUN(simplify, function);
     RUN(merge_blocks, function);
     RUN(hoist_invariants, function);
+    if (optimistic && machine->loops_over_groups) {
+        RUN(hoist_assumptions, function);
+    }
     RUN(analyse_divergence, function);
     return function;
 }
@@ -42,7 +55,7 @@ static void compile_version(compilation *self, ir_function *function, machine_fu
                             unsigned version) {
     const machine_target *machine = machine_of(self);
     compiled_kernel *kernel = self->kernel;
-    function = vectorise(self, function, version == VERSION_OPTIMISTIC);
+    function = vectorise(self, function, version);
     if (has_failed(self)) {
         return;
     }
@@ -55,17 +68,38 @@ static void compile_version(compilation *self, ir_function *function, machine_fu
     if (checker) {
         check_allocation(checker, self->error);
     }
-    (version == VERSION_OPTIMISTIC ? &kernel->optimistic : &kernel->exact)->lanes = function->lanes;
+    kernel_version *results[MAX_VERSIONS] = {&kernel->optimistic, &kernel->exact, &kernel->scalar};
+    results[version]->lanes = function->lanes;
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
         kernel->spills += code->usage[bank].spills;
     }
 }
 
+/* NULL if the kernel is to have no scalar version. */
+static ir_function *copy_for_one_lane(compilation *self, ir_function *function) {
+    if (!machine_of(self)->wants_scalar_version) {
+        return NULL;
+    }
+    RUN(close_loops, function);
+    RUN(analyse_divergence, function);
+    if (has_failed(self) || !machine_of(self)->wants_scalar_version(function)) {
+        return NULL;
+    }
+    ir_function *copy = clone_function(function);
+    ir_leaf(copy, IR_ITEM_X, TYPE_I32, 0)->replacement = ir_leaf(copy, IR_GROUP_X, TYPE_I32, 0);
+    simplify(copy);
+    return copy;
+}
+
 void compile_to_machine_code(compilation *self, ir_function *function) {
     const machine_target *machine = machine_of(self);
-    machine_function *versions[VERSION_COUNT] = {NULL};
+    machine_function *versions[MAX_VERSIONS] = {NULL};
     compile_version(self, clone_function(function), versions, VERSION_OPTIMISTIC);
+    ir_function *scalar = copy_for_one_lane(self, function);
     compile_version(self, function, versions, VERSION_EXACT);
+    if (scalar) {
+        compile_version(self, scalar, versions, VERSION_SCALAR);
+    }
     if (!has_failed(self)) {
         machine->encode(machine, versions, &self->code, self->kernel, self->error);
     }

@@ -9,7 +9,9 @@
 enum {
     VERSION_OPTIMISTIC,
     VERSION_EXACT,
-    VERSION_COUNT
+    VERSION_COUNT,                  /* that every kernel has */
+    VERSION_SCALAR = VERSION_COUNT, /* optimistic too, with one lane; NULL where it is absent */
+    MAX_VERSIONS
 };
 
 typedef struct machine_target machine_target;
@@ -21,6 +23,11 @@ struct machine_target {
 
     /* Makes a function of groups from one of work items, which has its shapes. */
     ir_function *(*linearise)(ir_function *function, bool optimistic);
+
+    bool loops_over_groups; /* in that function, as opposed to running one */
+
+    /* Whether a function with its shapes should get a scalar version. NULL stands for never. */
+    bool (*wants_scalar_version)(const ir_function *function);
 
     /* False for a node that lower_arithmetic must build from others. */
     bool (*has_instruction)(const ir_node *node);

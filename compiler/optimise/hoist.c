@@ -35,3 +35,22 @@ void hoist_invariants(ir_function *function) {
         }
     }
 }
+
+/* The outermost loop goes over the groups. What fails for all of them may fail before the first. */
+void hoist_assumptions(ir_function *function) {
+    for_each_value (block, &function->blocks) {
+        const ir_loop *loop = block->loop;
+        if (!loop || loop->parent || !dominates(block, loop->latch)) {
+            continue;
+        }
+        uint32_t kept = 0;
+        for_each_value (node, &block->nodes) {
+            if (node->operation == IR_ASSUME && !loop_contains(loop, input(node, 0)->block)) {
+                ir_append(function, loop->preheader, node);
+            } else {
+                block->nodes.items[kept++] = node;
+            }
+        }
+        block->nodes.count = kept;
+    }
+}

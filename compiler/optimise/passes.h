@@ -27,6 +27,8 @@ void replace_lone_objects(ir_function *function);
 
 /* Moves pure nodes out of the loops in which they do not change. */
 void hoist_invariants(ir_function *function);
+/* In a linearised optimistic version, also tests once what every group would test alike. */
+void hoist_assumptions(ir_function *function);
 /* Appends a pure node that `loop` does not change to the preheader, or returns false. */
 bool hoist_if_invariant(ir_function *function, const ir_loop *loop, ir_node *node);
 
@@ -40,7 +42,13 @@ void unroll_loops(ir_function *function);
  * simplification undoes this. */
 void close_loops(ir_function *function);
 
+/* These three are for the optimistic version alone. */
+
+/* Assumes that a group's indexes are consecutive, where all but a few groups' are. */
+void assume_consecutive(ir_function *function);
+
 /* Trades checks for assumptions that are tested earlier and less often. */
 void speculate(ir_function *function);
-/* The same with no assumption about the rest of a group. */
-void speculate_on_checks(ir_function *function);
+
+/* Checks only the lowest and the highest of indexes that differ by constants. */
+void merge_checks(ir_function *function);

@@ -2,72 +2,27 @@
  *
  * Until some lane has stored, a group can be declined at no risk: the exact version runs it again.
  * So in the quiet part of a kernel, before any store, a test may be stricter or earlier than
- * Java's. A false alarm costs time and nothing else. This pass uses that three ways:
+ * Java's. A false alarm costs time and nothing else. This pass uses that two ways:
  *
  *   - The checks in a quiet loop move in front of it: invariant ones as they are, with the loads
  *     that they protect, and those of an index that is affine in the counter as a test of its first
  *     and last values.
- *   - The checks that follow a store move in front of the first one, where their inputs allow.
- *   - x / n is assumed to be the same for a whole group, which gives x % n a stride of one. */
+ *   - The checks that follow a store move in front of the first one, where their inputs allow. */
 #include "compiler/analysis/control_dependence.h"
 #include "compiler/analysis/induction.h"
 #include "compiler/analysis/memory.h"
+#include "compiler/analysis/quiet.h"
 #include "compiler/ir/builder.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/ir/objects.h"
 #include "compiler/optimise/passes.h"
 
 enum {
-    MAX_EXPRESSION_DEPTH = 6,
-    MIN_ROW_WIDTH = 64 /* below which too many groups would straddle two rows */
+    MAX_EXPRESSION_DEPTH = 6
 };
-
-typedef struct speculator {
-    ir_function *function;
-    ir_block *last_quiet; /* quiet up to its first store; NULL if there are no stores */
-    bool *quiet; /* by block: whatever the order of the lanes, none has stored by its end */
-} speculator;
 
 static void assume(ir_builder *at, ir_node *condition) {
     emit_fixed(at, IR_ASSUME, TYPE_VOID, condition);
-}
-
-static bool stores(const ir_function *function, const ir_block *block) {
-    return stored_arrays(function, block, block).is_visible;
-}
-
-/* Every order of the blocks has a common dominator of the stores, and all that reaches it, before
- * them. Outside all loops, it also runs only once. */
-static void find_quiet_blocks(speculator *self) {
-    ir_function *function = self->function;
-    ir_block *last = NULL;
-    for_each_value (block, &function->blocks) {
-        if (stores(function, block)) {
-            last = last ? common_dominator(last, block) : block;
-        }
-    }
-    self->quiet = arena_array(function->memory, bool, function->blocks.count);
-    if (!last) {
-        memset(self->quiet, true, function->blocks.count * sizeof *self->quiet);
-        return;
-    }
-    while (last->loop) {
-        last = last->loop->preheader;
-    }
-    self->last_quiet = last;
-    for (uint32_t index = function->blocks.count; index-- > 0;) {
-        const ir_block *block = function->blocks.items[index];
-        for_each_value (successor, &block->successors) {
-            self->quiet[index] |= successor == last || self->quiet[successor->index];
-        }
-    }
-    for_each_value (loop, &function->loops) {
-        for (uint32_t index = loop->header->index; !loop->parent && index <= loop->latch->index;
-             index++) {
-            self->quiet[index] = self->quiet[loop->header->index];
-        }
-    }
-    self->quiet[last->index] = !stores(function, last);
 }
 
 /* What a counted loop's checks share, computed in its preheader. */
@@ -131,6 +86,25 @@ static affine as_affine(ir_builder *at, const iteration_space *space, ir_node *n
     return (affine){0};
 }
 
+/* Such an index is likely to be strided, and then its ends are tested for a whole group at once. */
+static bool follows_item(const ir_node *node, int depth) {
+    bool adds = depth > 0 && (node->operation == IR_ADD || node->operation == IR_SUB);
+    return node->operation == IR_ITEM_X || (adds && (follows_item(input(node, 0), depth - 1) ||
+                                                     follows_item(input(node, 1), depth - 1)));
+}
+
+/* The common case needs no 64-bit arithmetic: as many elements must follow the first as the loop
+ * has trips. That count is exact as an unsigned int. */
+static void predicate_walk(ir_builder *at, const counted_loop *loop, ir_node *first,
+                           ir_node *length) {
+    ir_node *trips =
+        emit_binary(at, IR_SUB, emit_binary(at, IR_MAX, loop->limit, loop->start), loop->start);
+    ir_node *room =
+        emit_select(at, emit_binary(at, IR_ULT, first, length),
+                    emit_binary(at, IR_SUB, length, first), ir_constant(at->function, TYPE_I32, 0));
+    assume(at, emit_not(at, emit_binary(at, IR_ULT, room, trips)));
+}
+
 /* If the span fits an int and both ends are in bounds, nothing between them has wrapped. */
 static bool predicate_bounds_check(ir_builder *at, iteration_space *space, const ir_node *check) {
     const ir_node *test = input(check, 0);
@@ -142,6 +116,11 @@ static bool predicate_bounds_check(ir_builder *at, iteration_space *space, const
     affine index = as_affine(at, space, input(test, 0), MAX_EXPRESSION_DEPTH);
     if (!index.first) {
         return false;
+    }
+    if (is_constant_of(index.scale, 1) && space->counted.step == 1 && !space->counted.inclusive &&
+        !follows_item(index.first, MAX_EXPRESSION_DEPTH)) {
+        predicate_walk(at, &space->counted, index.first, input(test, 1));
+        return true;
     }
     if (!space->distance) {
         measure(at, space);
@@ -272,101 +251,15 @@ static void anticipate_later_checks(ir_function *function, ir_block *last_quiet)
     }
 }
 
-static bool is_fixed_at_launch(const ir_node *node, int depth) {
-    if (node_has(node, IS_LEAF)) {
-        return is_uniform(node);
-    }
-    bool fixed = depth > 0 && node_has(node, IS_PURE);
-    for_each_value (operand, &node->inputs) {
-        fixed = fixed && is_fixed_at_launch(operand, depth - 1);
-    }
-    return fixed;
-}
-
-/* How many work items in a row share the node's value, if it is x / n. */
-static ir_node *row_width(ir_function *function, const ir_node *node) {
-    if ((node->operation != IR_DIV && node->operation != IR_SHR) ||
-        input(node, 0)->operation != IR_ITEM_X) {
-        return NULL;
-    }
-    ir_node *width = input(node, 1);
-    if (node->operation == IR_SHR) {
-        width = ir_constant(function, TYPE_I32,
-                            is_constant(width) ? 1LL << (width->immediate & 31) : 0);
-    }
-    bool wide = !is_constant(width) || width->immediate >= MIN_ROW_WIDTH;
-    return wide && is_fixed_at_launch(width, MAX_EXPRESSION_DEPTH) ? width : NULL;
-}
-
-/* By node id: whether the node is a term or a factor of some array index. */
-static bool *find_index_terms(const ir_function *function) {
-    bool *in_index = arena_array(function->memory, bool, function->node_count);
-    for (uint32_t index = function->blocks.count; index-- > 0;) {
-        const node_vector *nodes = &function->blocks.items[index]->nodes;
-        for (uint32_t i = nodes->count; i-- > 0;) {
-            const ir_node *node = nodes->items[i];
-            if (node_has(node, HAS_ARRAY)) {
-                in_index[input(node, ELEMENT_INDEX)->id] = true;
-            } else if (in_index[node->id]) {
-                for_each_value (operand, &node->inputs) {
-                    in_index[operand->id] = true;
-                }
-            }
-        }
-    }
-    return in_index;
-}
-
-static void assume_one_row(ir_builder *at, ir_node *quotient, ir_node *width) {
-    ir_node *first_x = ir_leaf(at->function, IR_GROUP_X, TYPE_I32, 0);
-    ir_node *row = emit_binary(at, quotient->operation, first_x, input(quotient, 1));
-    ir_node *column =
-        emit_binary(at, IR_SUB, input(quotient, 0), emit_binary(at, IR_MUL, row, width));
-    assume(at, emit_binary(at, IR_ULT, column, emit_with(at, IR_MAX, width, 0)));
-    quotient->replacement = row;
-}
-
-static void speculate_on_rows(const speculator *self) {
-    ir_function *function = self->function;
-    const bool *in_index = find_index_terms(function);
-    for_each_value (block, &function->blocks) {
-        ir_builder at = {function, block, NULL};
-        bool quiet = self->quiet[block->index] || block == self->last_quiet;
-        node_vector nodes = ir_take_nodes(block);
-        for_each_value (node, &nodes) {
-            quiet &= !is_side_effect(node);
-            ir_node *width = quiet && in_index[node->id] ? row_width(function, node) : NULL;
-            ir_append(function, block, node);
-            if (width) {
-                assume_one_row(&at, node, width);
-            }
-        }
-    }
-    remove_dead_code(function);
-}
-
-static void move_checks(const speculator *self) {
-    ir_function *function = self->function;
+void speculate(ir_function *function) {
+    quiet_part part = find_quiet_part(function);
     for_each_value (loop, &function->loops) {
-        if (self->quiet[loop->preheader->index]) {
+        if (part.to_its_end[loop->preheader->index]) {
             speculate_on_loop(function, loop);
         }
     }
-    if (self->last_quiet) {
-        anticipate_later_checks(function, self->last_quiet);
+    if (part.last) {
+        anticipate_later_checks(function, part.last);
     }
     simplify(function);
-}
-
-void speculate(ir_function *function) {
-    speculator self = {.function = function};
-    find_quiet_blocks(&self);
-    speculate_on_rows(&self);
-    move_checks(&self);
-}
-
-void speculate_on_checks(ir_function *function) {
-    speculator self = {.function = function};
-    find_quiet_blocks(&self);
-    move_checks(&self);
 }

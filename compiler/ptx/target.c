@@ -30,7 +30,7 @@ static uint64_t estimate_checks(const ir_function *function) {
 /* A second version doubles the driver's work, so it must save a quarter of the checks. */
 static ir_function *optimistic_version(compilation *self, ir_function *exact) {
     ir_function *function = clone_function(exact);
-    RUN(speculate_on_checks, function);
+    RUN(speculate, function);
     RUN(gather_checks, function);
     return 4 * estimate_checks(function) < 3 * estimate_checks(exact) ? function : NULL;
 }

@@ -56,8 +56,7 @@ static void print_register(text *out, char size, unsigned number) {
     }
 }
 
-static void print_memory(const assembler *self, const x86_operand *operand, char size,
-                         char index_size) {
+static void print_memory(const assembler *self, const x86_operand *operand, char size) {
     static const char letters[] = "bwdqxy";
     static const char *const names[] = {"byte", "word", "dword", "qword", "xmmword", "ymmword"};
     text *out = self->code->listing;
@@ -72,7 +71,7 @@ static void print_memory(const assembler *self, const x86_operand *operand, char
     print_register(out, 'q', operand->base);
     if (operand->index != NO_INDEX) {
         text_append(out, " + ");
-        print_register(out, index_size, operand->index);
+        print_register(out, 'q', operand->index);
         text_append(out, "*%d", 1 << operand->scale);
     }
     text_append(out, operand->value ? " %c %" PRId64 "]" : "]", operand->value < 0 ? '-' : '+',
@@ -93,8 +92,7 @@ static void print_instruction(const assembler *self, const x86_instruction *inst
         } else if (operand->kind == OPERAND_IMMEDIATE) {
             text_append(out, "%d", operand->value);
         } else {
-            print_memory(self, operand, (char)(spec[2] > ' ' ? spec[2] : size),
-                         (char)(*spec == 'g' ? size : 'q'));
+            print_memory(self, operand, (char)(spec[2] > ' ' ? spec[2] : size));
         }
     }
     text_append(out, "\n");
@@ -118,7 +116,7 @@ static fields sort_operands(const x86_instruction *instruction) {
     const x86_operand *operand = instruction->operands;
     for (const char *spec = form->operands; *spec; spec = next_operand(spec), operand++) {
         bool is_register = operand->kind == OPERAND_REGISTER;
-        assert(is_register ? !strchr("iAg", *spec) : !strchr("rvsM", *spec));
+        assert(is_register ? !strchr("iA", *spec) : !strchr("rvsM", *spec));
         sorted.w |= spec[1] == 'g' && instruction->wide;
         sorted.needs_rex |= spec[1] == 'b' && is_register && operand->base >= RSP;
         if (*spec == 'r') {

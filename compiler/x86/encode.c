@@ -54,13 +54,16 @@ static void encode_block(expander *self, const block_layout *layout, uint32_t po
 }
 
 static void encode_blocks(expander *self, const block_layout *layout) {
+    bool was_in_loop = false;
     for (uint32_t position = 0; position < layout->order.count; position++) {
         uint32_t index = layout->order.items[position];
         const machine_block *block =
             index == layout->way_out ? NULL : block_of(self->function, index);
-        if (block && block->loop_end && block->in_tight_loop) {
+        bool in_loop = block && block->in_tight_loop && !block->cold;
+        if (in_loop && !was_in_loop) {
             assemble_alignment(&self->out, LOOP_ALIGNMENT);
         }
+        was_in_loop = in_loop;
         bind_label(&self->out, index);
         if (block) {
             encode_block(self, layout, position);
@@ -87,6 +90,7 @@ static uint32_t encode_function(const machine_function *function, const char *na
                      .pool_labels =
                          arena_array(function->memory, uint32_t, function->values.count)};
     block_layout layout = lay_out_blocks(function);
+    rotate_loops(&layout, X86_LEAVE);
     while (make_label(&self.out) < layout.way_out) {
     }
     assemble_alignment(&self.out, FUNCTION_ALIGNMENT);
@@ -103,14 +107,17 @@ static uint32_t encode_function(const machine_function *function, const char *na
 
 static uint32_t registers_used(const machine_target *self, machine_function *const *versions,
                                unsigned bank) {
-    uint32_t one = versions[VERSION_OPTIMISTIC]->usage[bank].registers;
-    uint32_t other = versions[VERSION_EXACT]->usage[bank].registers;
-    return self->banks[bank].reserved + (one > other ? one : other);
+    uint32_t most = 0;
+    for (unsigned version = 0; version < MAX_VERSIONS && versions[version]; version++) {
+        uint32_t used = versions[version]->usage[bank].registers;
+        most = used > most ? used : most;
+    }
+    return self->banks[bank].reserved + most;
 }
 
 bool x86_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                 compiled_kernel *kernel, compile_error *error) {
-    for (unsigned version = 0; version < VERSION_COUNT; version++) {
+    for (unsigned version = 0; version < MAX_VERSIONS && versions[version]; version++) {
         if (frame_bytes(versions[version]) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {
             return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes",
                                 X86_MAX_FRAME_BYTES);
@@ -121,6 +128,9 @@ bool x86_encode(const machine_target *self, machine_function *const *versions, c
     }
     kernel->optimistic.entry = encode_function(versions[VERSION_OPTIMISTIC], "optimistic", code);
     kernel->exact.entry = encode_function(versions[VERSION_EXACT], "exact", code);
+    if (versions[VERSION_SCALAR]) {
+        kernel->scalar.entry = encode_function(versions[VERSION_SCALAR], "scalar", code);
+    }
     kernel->vector_registers = registers_used(self, versions, BANK_VECTOR);
     kernel->scalar_registers = registers_used(self, versions, BANK_SCALAR);
     return true;

@@ -128,11 +128,42 @@ static void assemble_form(expander *self, const machine_instruction *instruction
     assemble(&self->out, real);
 }
 
+static bool is_in_register(const expander *self, value_id value) {
+    return value_of(self->function, value)->storage == IN_REGISTER;
+}
+
+/* Where another form saves the copy: lea for a sum, and a fused multiply-add onto its addend. */
+static bool expand_without_copy(expander *self, const machine_instruction *instruction,
+                                x86_operand result) {
+    x86_opcode opcode = instruction->opcode;
+    const value_id *uses = instruction->uses;
+    bool is_fused = opcode >= X86_VFMADD213PS && opcode <= X86_VFNMADD213PD;
+    if (is_fused && is_in(self, uses[2], result, BANK_VECTOR)) {
+        NARROW(&self->out, opcode + (X86_VFMADD231PS - X86_VFMADD213PS), result,
+               operand_of(self, uses[1]), operand_of(self, uses[0]));
+        return true;
+    }
+    bool is_sum =
+        opcode == X86_ADD_IMMEDIATE || (opcode == X86_ADD && is_in_register(self, uses[1]));
+    if (!is_sum || !is_in_register(self, uses[0]) || is_in(self, uses[0], result, BANK_SCALAR)) {
+        return false;
+    }
+    x86_operand sum =
+        indexed(operand_of(self, uses[0]).base, uses[1] ? operand_of(self, uses[1]).base : NO_INDEX,
+                0, instruction->immediate);
+    assemble(&self->out,
+             (x86_instruction){X86_LEA, {result, sum}, .wide = instruction->bytes == 8});
+    return true;
+}
+
 /* Copies the first source to the result, by way of the scratch register if that would overwrite
  * another source. */
 static void expand_two_address(expander *self, const machine_instruction *instruction) {
     unsigned bank = value_of(self->function, instruction->result)->bank;
     x86_operand result = operand_of(self, instruction->result);
+    if (expand_without_copy(self, instruction, result)) {
+        return;
+    }
     value_id sources[] = {instruction->uses[0], instruction->uses[1], instruction->uses[2]};
     if ((x86_forms[instruction->opcode].flags & COMMUTES) &&
         is_in(self, sources[1], result, bank) &&
@@ -148,15 +179,6 @@ static void expand_two_address(expander *self, const machine_instruction *instru
     if (clashes) {
         WIDE(&self->out, bank == BANK_VECTOR ? X86_VMOVDQU : X86_MOV, result, work);
     }
-}
-
-/* Zeroing the result ends its dependence on the register's past, and leaves inactive lanes null. */
-static void expand_gather(expander *self, const machine_instruction *gather) {
-    x86_operand result = operand_of(self, gather->result);
-    x86_operand mask = scratch(self, BANK_VECTOR);
-    load(self, mask, gather->uses[0]);
-    NARROW(&self->out, X86_VPXOR, result, result, result);
-    NARROW(&self->out, gather->opcode, result, address_of(self, gather), mask);
 }
 
 /* idiv traps on zero and may on minus one. Multiplying serves for both. */
@@ -206,8 +228,7 @@ static void expand_real(expander *self, const machine_instruction *instruction) 
     unsigned flags = x86_forms[instruction->opcode].flags;
     if (flags & TWO_ADDRESS) {
         expand_two_address(self, instruction);
-    } else if (flags & GATHERS) {
-        expand_gather(self, instruction);
+
     } else if (instruction->result) {
         x86_operand result = operand_of(self, instruction->result);
         assemble_form(self, instruction, &result, instruction->uses);
@@ -251,6 +272,11 @@ void expand_instruction(expander *self, const machine_instruction *instruction) 
     case X86_ATOMIC_COMPARE:
         load(self, in_register(RAX), instruction->uses[0]);
         expand_for_active_lanes(out, instruction, address_of(self, instruction));
+        break;
+    case X86_READ_LANES:
+    case X86_READ_STRIDED:
+        expand_read_lanes(out, instruction, address_of(self, instruction),
+                          operand_of(self, instruction->result), scratch(self, BANK_VECTOR));
         break;
     case X86_READ_ROWS:
         expand_read_rows(out, instruction, address_of(self, instruction),

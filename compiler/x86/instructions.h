@@ -9,8 +9,7 @@ typedef enum x86_flag {
     COMMUTES = 1 << 1,    /* in its first two sources */
     CONDITIONAL = 1 << 2, /* a condition is added to the opcode and to the mnemonic */
     ALWAYS_WIDE = 1 << 3,
-    GATHERS = 1 << 4, /* destroys its mask */
-    LOCKED = 1 << 5,
+    LOCKED = 1 << 4,
 } x86_flag;
 
 /* Name, mnemonic, encoding, operands and flags. The encodings are
@@ -22,7 +21,7 @@ typedef enum x86_flag {
  * letter for its field:
  *
  *   r ModRM.reg    v VEX.vvvv    s the top of a final byte    i an immediate
- *   m ModRM.rm     M the same, register only     A address only     g address with a vector index
+ *   m ModRM.rm     M the same, register only     A address only
  *
  * and one for its size: b, w, d or q; g for d or q, as the instruction is wide; x or y for XMM or
  * YMM; - for none. A third letter is the size in memory, where that differs. */
@@ -122,6 +121,20 @@ typedef enum x86_flag {
       TWO_ADDRESS | COMMUTES)                                                                      \
     X(VFMADD213PD, "vfmadd213pd", VEX(66, 0F38, 0xa8, 0, 256, 1), "ry vy my",                      \
       TWO_ADDRESS | COMMUTES)                                                                      \
+    X(VFMADD231PS, "vfmadd231ps", VEX(66, 0F38, 0xb8, 0, 256, 0), "ry vy my", TWO_ADDRESS)         \
+    X(VFMADD231PD, "vfmadd231pd", VEX(66, 0F38, 0xb8, 0, 256, 1), "ry vy my", TWO_ADDRESS)         \
+    X(VFMSUB213PS, "vfmsub213ps", VEX(66, 0F38, 0xaa, 0, 256, 0), "ry vy my",                      \
+      TWO_ADDRESS | COMMUTES)                                                                      \
+    X(VFMSUB213PD, "vfmsub213pd", VEX(66, 0F38, 0xaa, 0, 256, 1), "ry vy my",                      \
+      TWO_ADDRESS | COMMUTES)                                                                      \
+    X(VFMSUB231PS, "vfmsub231ps", VEX(66, 0F38, 0xba, 0, 256, 0), "ry vy my", TWO_ADDRESS)         \
+    X(VFMSUB231PD, "vfmsub231pd", VEX(66, 0F38, 0xba, 0, 256, 1), "ry vy my", TWO_ADDRESS)         \
+    X(VFNMADD213PS, "vfnmadd213ps", VEX(66, 0F38, 0xac, 0, 256, 0), "ry vy my",                    \
+      TWO_ADDRESS | COMMUTES)                                                                      \
+    X(VFNMADD213PD, "vfnmadd213pd", VEX(66, 0F38, 0xac, 0, 256, 1), "ry vy my",                    \
+      TWO_ADDRESS | COMMUTES)                                                                      \
+    X(VFNMADD231PS, "vfnmadd231ps", VEX(66, 0F38, 0xbc, 0, 256, 0), "ry vy my", TWO_ADDRESS)       \
+    X(VFNMADD231PD, "vfnmadd231pd", VEX(66, 0F38, 0xbc, 0, 256, 1), "ry vy my", TWO_ADDRESS)       \
     X(VBLENDVPS, "vblendvps", VEX(66, 0F3A, 0x4a, 0, 256, 0), "ry vy my sy", 0)                    \
     X(VPBLENDD, "vpblendd", VEX(66, 0F3A, 0x02, 0, 256, 0), "ry vy my ib", 0)                      \
     X(VSHUFPS, "vshufps", VEX(NONE, 0F, 0xc6, 0, 256, 0), "ry vy my ib", 0)                        \
@@ -154,11 +167,7 @@ typedef enum x86_flag {
     X(VSTORE, "vmovdqu", VEX(F3, 0F, 0x7f, 0, 256, 0), "my ry", 0)                                 \
     X(VSTORE_HALF, "vmovdqu", VEX(F3, 0F, 0x7f, 0, 128, 0), "mx rx", 0)                            \
     X(VMASKMOVPS, "vmaskmovps", VEX(66, 0F38, 0x2c, 0, 256, 0), "ry vy Ay", 0)                     \
-    X(VSTORE_MASKED, "vmaskmovps", VEX(66, 0F38, 0x2e, 0, 256, 0), "Ay vy ry", 0)                  \
-    X(VGATHERDPS, "vgatherdps", VEX(66, 0F38, 0x92, 0, 256, 0), "ry gyd vy", GATHERS)              \
-    X(VGATHERDPD, "vgatherdpd", VEX(66, 0F38, 0x92, 0, 256, 1), "ry gxq vy", GATHERS)              \
-    X(VGATHERQPS, "vgatherqps", VEX(66, 0F38, 0x93, 0, 256, 0), "rx gyd vx", GATHERS)              \
-    X(VGATHERQPD, "vgatherqpd", VEX(66, 0F38, 0x93, 0, 256, 1), "ry gyq vy", GATHERS)
+    X(VSTORE_MASKED, "vmaskmovps", VEX(66, 0F38, 0x2e, 0, 256, 0), "Ay vy ry", 0)
 
 typedef enum x86_opcode {
     X86_NONE = OPCODE_MOVE,
@@ -168,14 +177,16 @@ typedef enum x86_opcode {
     X86_INSTRUCTION_COUNT,
 
     /* Each of these stands for a sequence, or reaches the frame or the launch. */
-    X86_BRANCH,      /* on `condition`, to the first successor */
-    X86_LEAVE,       /* the function, on `condition` */
-    X86_TEST_CANCEL, /* sets the flags: not equal if cancelled */
-    X86_PROGRESS,    /* stores launch.next */
-    X86_CONDITION,   /* gives one or zero */
-    X86_DIVIDE,      /* never traps */
-    X86_STAGE,       /* stores a vector in the frame's staging area, at `offset` */
-    X86_UNSTAGE,     /* loads one from there */
+    X86_BRANCH,       /* on `condition`, to the first successor */
+    X86_LEAVE,        /* the function, on `condition` */
+    X86_TEST_CANCEL,  /* sets the flags: not equal if cancelled */
+    X86_PROGRESS,     /* stores launch.next */
+    X86_CONDITION,    /* gives one or zero */
+    X86_DIVIDE,       /* never traps */
+    X86_STAGE,        /* stores a vector in the frame's staging area, at `offset` */
+    X86_UNSTAGE,      /* loads one from there */
+    X86_READ_LANES,   /* an element for each lane, at its staged index */
+    X86_READ_STRIDED, /* likewise, at a constant distance from the last */
     X86_READ_ROWS, /* 16 bytes at the staged references of lane `immediate` and `condition` lanes on
                     */
     X86_SCATTER,   /* stores the staged values at the staged indexes, for the lanes of a bit set */
@@ -250,11 +261,11 @@ enum {
 
 enum {
     VECTOR_BYTES = 32,
-    STAGED_INDEXES = 0, /* offsets in the staging area, each with room for sixteen longs */
-    STAGED_VALUES = 128,
-    STAGED_EXPECTED = 256,
-    STAGED_LANE_BITS = 384,
-    STAGING_BYTES = 416
+    STAGED_INDEXES = 0, /* offsets in the staging area, each with room for 32 longs */
+    STAGED_VALUES = 256,
+    STAGED_EXPECTED = 512,
+    STAGED_LANE_BITS = 768,
+    STAGING_BYTES = 800
 };
 
 /* What a machine value in IN_CONSTANT storage is. */

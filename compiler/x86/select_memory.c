@@ -5,8 +5,11 @@
 #include "compiler/x86/launch.h"
 #include "compiler/x86/selector.h"
 
+#include <stdlib.h>
+
 enum {
-    MAX_OFFSET = 1 << 24
+    MAX_OFFSET = 1 << 24,
+    MAX_STRIDE = 1 << 16
 };
 
 static bool is_wide(const element_access *self) {
@@ -35,6 +38,36 @@ static value_id object_address(selector *self, const ir_node *object) {
     return scalar_op(self, X86_ADD, true, offset, heap_base(self));
 }
 
+/* Whether a 32-bit instruction computes the value, and so clears the top of its register. */
+static bool has_clear_top(const ir_node *node) {
+    switch (node->operation) {
+    case IR_ADD:
+        return input(node, 1)->operation != IR_LANE;
+    case IR_LOAD:
+        return true;
+    default:
+        return node->operation == IR_SUB || node->operation == IR_MUL ||
+               node->operation == IR_AND || node->operation == IR_SHL || node->operation == IR_USHR;
+    }
+}
+
+/* With all lanes active, the first one's index is in bounds. Then it needs no sign, and nor does
+ * the sum from which a constant was taken to give it, so that constant can join the offset. */
+static value_id index_register(selector *self, const element_access *element, int32_t *offset) {
+    const ir_node *index = element->index;
+    if (element->mask || element->offset != sizeof(heap_header)) {
+        return scalar_op(self, X86_MOVSXD, true, as_scalar(self, index), 0);
+    }
+    const ir_node *addend = index->operation == IR_ADD ? input(index, 1) : index;
+    if (is_constant(addend) && addend != index && addend->immediate < 0 &&
+        addend->immediate > -(MAX_OFFSET >> element->shift)) {
+        *offset += (int32_t)addend->immediate * (1 << element->shift);
+        index = input(index, 0);
+    }
+    value_id held = as_scalar(self, index);
+    return has_clear_top(index) ? held : scalar_op(self, X86_MOV, false, held, 0);
+}
+
 /* An instruction that addresses the first element of this part of the lanes. */
 static machine_instruction at_part(selector *self, const element_access *element, x86_opcode opcode,
                                    uint32_t part) {
@@ -46,8 +79,7 @@ static machine_instruction at_part(selector *self, const element_access *element
         element->offset + (int32_t)(part * (is_wide(element) ? 4 : 8) << element->shift);
     instruction.uses[USE_BASE] = object_address(self, element->array);
     if (element->index) {
-        instruction.uses[USE_INDEX] =
-            scalar_op(self, X86_MOVSXD, true, as_scalar(self, element->index), 0);
+        instruction.uses[USE_INDEX] = index_register(self, element, &instruction.offset);
     } else {
         instruction.scale = 0;
     }
@@ -85,31 +117,49 @@ static spread spread_out(selector *self, const element_access *element) {
     return lanes;
 }
 
-/* A small element is read as the top of the word that ends with it, which lies within its object.
- */
+/* Points the inactive lanes at a header: their own array's, or null's. */
+static parts park_inactive(selector *self, const element_access *element, const spread *lanes) {
+    int32_t back = (int32_t)sizeof(heap_header) / 2 - element->offset;
+    parts parked = splat(self, lanes->are_offsets, back / (1 << lanes->address.scale));
+    parts mask = as_mask(self, element->mask, lanes->are_offsets);
+    return ternary(self, X86_VBLENDVPS, parked, lanes->indexes, mask);
+}
+
+/* A load for each lane. The gather instructions are little faster at their best, and several times
+ * slower on AMD's processors and under Intel's microcode against data sampling. A small element is
+ * read as the top of the word that ends with it, which lies within its object. */
 static parts gather(selector *self, const element_access *element) {
-    static const x86_opcode opcodes[2][2] = {{X86_VGATHERDPS, X86_VGATHERDPD},
-                                             {X86_VGATHERQPS, X86_VGATHERQPD}};
     bool wide = is_wide(element);
     int32_t spare_bytes = element->shift < 2 ? 4 - (1 << element->shift) : 0;
-    spread lanes = spread_out(self, element);
-    parts mask = lane_mask(self, element, wide);
-    if (wide && !lanes.are_offsets) {
-        lanes.indexes = widen(self, X86_NONE, lanes.indexes);
-    } else if (!wide && lanes.are_offsets) {
-        mask = widen(self, X86_NONE, mask);
+    int32_t stride = element->index ? element->index->shape.stride : 0;
+    machine_instruction read;
+    if (has_stride(element, stride) && !element->mask && llabs(stride) <= MAX_STRIDE) {
+        read = at_part(self, element, X86_READ_STRIDED, 0);
+        read.immediate = stride * (1 << element->shift);
+    } else {
+        spread lanes = spread_out(self, element);
+        stage(self, element->mask ? park_inactive(self, element, &lanes) : lanes.indexes,
+              STAGED_INDEXES);
+        read = lanes.address;
+        read.opcode = X86_READ_LANES;
+        read.immediate = lanes.are_offsets ? 8 : 4;
     }
-    parts loaded = {.count = lanes.indexes.count};
-    lanes.address.opcode = opcodes[lanes.are_offsets][wide];
-    lanes.address.offset -= spare_bytes;
+    read.flags = 0; /* even a header's read must stay behind its staging */
+    read.offset -= spare_bytes;
+    read.bytes = wide ? 8 : 4;
+    parts loaded = {.count = part_count(self, wide)};
     for (uint32_t i = 0; i < loaded.count; i++) {
-        lanes.address.uses[0] = mask.at[i];
-        lanes.address.uses[USE_INDEX] = lanes.indexes.at[i];
-        loaded.at[i] = emit_value(&self->emitter, BANK_VECTOR, constrained(lanes.address));
+        read.condition = (uint8_t)(i * VECTOR_BYTES / read.bytes);
+        loaded.at[i] = emit_value(&self->emitter, BANK_VECTOR, read);
     }
-    loaded = !wide && lanes.are_offsets ? join_halves(self, loaded) : loaded;
     x86_opcode extend = element->class_id == HEAP_CHAR_ARRAY ? X86_VPSRLD : X86_VPSRAD;
     return spare_bytes ? each_part(self, extend, loaded, NO_PARTS, 8 * spare_bytes) : loaded;
+}
+
+static parts zero_inactive(selector *self, const element_access *element, parts value) {
+    return element->mask
+               ? each_part(self, X86_VPAND, value, lane_mask(self, element, is_wide(element)), 0)
+               : value;
 }
 
 typedef struct load_opcodes {
@@ -145,9 +195,13 @@ selected select_load(selector *self, const ir_node *node) {
     if (is_field_of_each_lane(&element)) {
         return (selected){.vector = load_field_of_each_lane(self, &element, node)};
     }
+    if (is_consecutive(&element)) {
+        return (selected){.vector = load_consecutive(self, &element)};
+    }
     if (!has_stride(&element, 0)) {
-        return (selected){.vector = is_consecutive(&element) ? load_consecutive(self, &element)
-                                                             : gather(self, &element)};
+        parts loaded = gather(self, &element); /* every lane's reference must have a header */
+        return (selected){.vector = node->type == TYPE_REF ? zero_inactive(self, &element, loaded)
+                                                           : loaded};
     }
     machine_instruction load = at_part(self, &element, loads[element.class_id].one, 0);
     if (type_is_float(node->type)) {
@@ -215,19 +269,17 @@ void select_store(selector *self, const ir_node *node) {
     const ir_node *value = input(node, ELEMENT_VALUE);
     if (has_stride(&element, 0) && is_uniform(value)) {
         machine_instruction store = at_part(self, &element, opcodes[element.shift], 0);
-        store.uses[0] = as_scalar(self, value);
+        store.opcode = type_is_float(value->type)
+                           ? (is_wide(&element) ? X86_VMOVQ_OUT : X86_VMOVD_OUT)
+                           : store.opcode;
+        store.uses[0] =
+            type_is_float(value->type) ? as_vector(self, value).at[0] : as_scalar(self, value);
         emit_effect(&self->emitter, store);
     } else if (is_consecutive(&element)) {
         store_consecutive(self, &element, as_vector(self, value));
     } else {
         lane_by_lane(self, &element, node, element.mask ? X86_SCATTER : X86_SCATTER_ALL);
     }
-}
-
-static parts zero_inactive(selector *self, const element_access *element, parts value) {
-    return element->mask
-               ? each_part(self, X86_VPAND, value, lane_mask(self, element, is_wide(element)), 0)
-               : value;
 }
 
 /* Lanes that add to one element contend for it once. */

@@ -115,7 +115,7 @@ static parts convert(selector *self, ir_type to, ir_type from, parts value) {
         [TYPE_F64] = {[TYPE_I32] = X86_VCVTTPD2DQ, [TYPE_F32] = X86_VCVTPD2PS},
     };
     if (from == TYPE_I64) {
-        return keep_low_halves(self, value);
+        return keep_halves(self, value, false);
     }
     if (type_is_wide(to)) {
         return widen(self, opcodes[from][to], value);
@@ -124,18 +124,45 @@ static parts convert(selector *self, ir_type to, ir_type from, parts value) {
     return type_is_wide(from) ? join_halves(self, converted) : converted;
 }
 
-static parts ternary(selector *self, x86_opcode opcode, parts first, parts second, parts third) {
-    for (uint32_t i = 0; i < first.count; i++) {
-        machine_instruction instruction = {.opcode = opcode,
-                                           .uses = {first.at[i], second.at[i], third.at[i]},
-                                           .flags = INSTRUCTION_PURE};
-        first.at[i] = emit_value(&self->emitter, BANK_VECTOR, constrained(instruction));
+/* The first factor's register takes the result. The later value is likelier to end here, and a
+ * constant has to be loaded anyway. */
+static parts fused_multiply_add(selector *self, const ir_node *node) {
+    const ir_node *first = input(node, 0);
+    const ir_node *second = input(node, 1);
+    const ir_node *addend = input(node, 2);
+    x86_opcode opcode = X86_VFMADD213PS;
+    if (first->operation == IR_NEG) {
+        first = input(first, 0);
+        opcode = X86_VFNMADD213PS;
+    } else if (addend->operation == IR_NEG) {
+        addend = input(addend, 0);
+        opcode = X86_VFMSUB213PS;
     }
-    return first;
+    parts left = as_vector(self, first);
+    parts right = as_vector(self, second);
+    bool swap = !is_constant(first) && (is_constant(second) || right.at[0] > left.at[0]);
+    return ternary(self, opcode + type_is_wide(node->type), swap ? right : left,
+                   swap ? left : right, as_vector(self, addend));
+}
+
+/* `if (test) count++` needs no blend, since a true lane of a mask is minus one. */
+static parts add_where(selector *self, parts mask, const ir_node *sum) {
+    bool wide = type_is_wide(sum->type);
+    parts before = as_vector(self, input(sum, 0));
+    if (is_constant_of(input(sum, 1), 1)) {
+        return binary(self, wide ? X86_VPSUBQ : X86_VPSUBD, before, mask);
+    }
+    parts term = binary(self, X86_VPAND, mask, as_vector(self, input(sum, 1)));
+    return binary(self, wide ? X86_VPADDQ : X86_VPADDD, before, term);
 }
 
 static parts blend(selector *self, const ir_node *node) {
     parts mask = as_mask(self, input(node, 0), type_is_wide(node->type));
+    const ir_node *sum = input(node, 1);
+    if (type_is_integer(node->type) && sum->operation == IR_ADD &&
+        input(sum, 0) == input(node, 2)) {
+        return add_where(self, mask, sum);
+    }
     parts if_true = as_vector(self, input(node, 1));
     parts if_false = as_vector(self, input(node, 2));
     if (is_constant_of(input(node, 2), 0)) {
@@ -166,6 +193,15 @@ static parts combine_masks(selector *self, const ir_node *node) {
     return binary(self, opcode, first, as_mask(self, right, wide));
 }
 
+/* `(int) (x >> n)` with n of 32 or more can shift half as many registers. */
+static bool takes_high_half(const ir_node *conversion) {
+    const ir_node *shifted = input(conversion, 0);
+    return conversion->type == TYPE_I32 &&
+           (shifted->operation == IR_SHR || shifted->operation == IR_USHR) &&
+           is_constant(input(shifted, 1)) && input(shifted, 1)->immediate >= 32 &&
+           input(shifted, 1)->immediate < 64;
+}
+
 static parts compose(selector *self, const ir_node *node, parts left, parts right) {
     bool wide = type_is_wide(node->type);
     switch (node->operation) {
@@ -184,10 +220,15 @@ static parts compose(selector *self, const ir_node *node, parts left, parts righ
     case IR_ABS:
         return binary(self, X86_VPAND, left, splat(self, wide, wide ? INT64_MAX : INT32_MAX));
     case IR_FMA:
-        return ternary(self, wide ? X86_VFMADD213PD : X86_VFMADD213PS, left, right,
-                       as_vector(self, input(node, 2)));
+        return fused_multiply_add(self, node);
     case IR_CONVERT:
     case IR_TRUNCATE:
+        if (takes_high_half(node)) {
+            parts halves = keep_halves(self, as_vector(self, input(input(node, 0), 0)), true);
+            int32_t count = (int32_t)input(input(node, 0), 1)->immediate - 32;
+            x86_opcode opcode = input(node, 0)->operation == IR_SHR ? X86_VPSRAD : X86_VPSRLD;
+            return count ? each_part(self, opcode, halves, NO_PARTS, count) : halves;
+        }
         return convert(self, node->type, input(node, 0)->type, left);
     case IR_LT:
     case IR_ULT:

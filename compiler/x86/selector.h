@@ -8,7 +8,7 @@
 #include "compiler/x86/instructions.h"
 
 enum {
-    MAX_PARTS = 4
+    MAX_PARTS = 8
 };
 
 /* The registers of a vector, from its lowest lanes up. A uniform one repeats the same register. */
@@ -50,6 +50,7 @@ machine_instruction constrained(machine_instruction instruction);
 value_id vector_op(selector *self, x86_opcode opcode, value_id first, value_id second,
                    int32_t immediate);
 parts each_part(selector *self, x86_opcode opcode, parts first, parts second, int32_t immediate);
+parts ternary(selector *self, x86_opcode opcode, parts first, parts second, parts third);
 /* Takes the opcode's immediate form if the second source is a constant that fits. */
 value_id scalar_op(selector *self, x86_opcode opcode, bool wide, value_id first, value_id second);
 machine_instruction scalar_instruction(selector *self, x86_opcode opcode, bool wide, value_id first,
@@ -64,7 +65,7 @@ parts splat(selector *self, bool wide, int64_t bits);
 parts repeat(const selector *self, bool wide, value_id part);
 
 static inline uint32_t part_count(const selector *self, bool wide) {
-    return self->source->lanes / (wide ? 4 : 8);
+    return self->source->lanes == 1 ? 1 : self->source->lanes / (wide ? 4 : 8);
 }
 
 /* Lane zero's value. It may change the flags. */
@@ -79,8 +80,8 @@ value_id as_lane_bits(selector *self, const ir_node *mask);
 /* Between lanes of 32 and of 64 bits, by an instruction that reads or writes half a register. */
 parts widen(selector *self, x86_opcode opcode, parts narrow);
 parts join_halves(selector *self, parts halves);
-/* The low half of each 64-bit lane. */
-parts keep_low_halves(selector *self, parts wide);
+/* One half of each 64-bit lane. */
+parts keep_halves(selector *self, parts wide, bool high);
 
 /* Sets the flags from a uniform bool, and returns the condition under which it is true. */
 x86_condition test_truth(selector *self, const ir_node *node);

@@ -90,6 +90,24 @@ void expand_add_total(assembler *out, const machine_instruction *add, x86_operan
     }
 }
 
+/* A broadcast is a plain load, and a blend can use any port. */
+void expand_read_lanes(assembler *out, const machine_instruction *read, x86_operand address,
+                       x86_operand result, x86_operand spare) {
+    bool wide = read->bytes == 8;
+    for (int32_t i = 0; i < VECTOR_BYTES / read->bytes; i++) {
+        x86_operand element = address;
+        if (read->opcode == X86_READ_STRIDED) {
+            element.value += (read->condition + i) * read->immediate;
+        } else {
+            element = element_of(out, read, address, read->condition + i);
+        }
+        NARROW(out, wide ? X86_VPBROADCASTQ : X86_VPBROADCASTD, i ? spare : result, element);
+        if (i > 0) {
+            NARROW(out, X86_VPBLENDD, result, result, spare, immediate(wide ? 3 << 2 * i : 1 << i));
+        }
+    }
+}
+
 static x86_operand row_of(assembler *out, x86_operand address, int32_t lane) {
     NARROW(out, X86_MOV, in_register(RCX), staged(STAGED_INDEXES, false, lane));
     WIDE(out, X86_LEA, in_register(RCX), indexed(RCX, RCX, 0, 0));

@@ -6,9 +6,8 @@ machine_instruction constrained(machine_instruction instruction) {
     const x86_form *form = &x86_forms[instruction.opcode];
     const char *spec = form->operands;
     unsigned source = 0;
-    if (form->flags & (TWO_ADDRESS | GATHERS)) {
-        instruction.flags |=
-            form->flags & GATHERS ? INSTRUCTION_EARLY_CLOBBER : INSTRUCTION_TWO_ADDRESS;
+    if (form->flags & TWO_ADDRESS) {
+        instruction.flags |= INSTRUCTION_TWO_ADDRESS;
         instruction.memory_uses = 1 << source++; /* it is copied before the instruction */
     }
     bool is_test = instruction.opcode == X86_CMP || instruction.opcode == X86_CMP_IMMEDIATE ||
@@ -46,6 +45,15 @@ value_id vector_op(selector *self, x86_opcode opcode, value_id first, value_id s
 parts each_part(selector *self, x86_opcode opcode, parts first, parts second, int32_t immediate) {
     for (uint32_t i = 0; i < first.count; i++) {
         first.at[i] = vector_op(self, opcode, first.at[i], second.at[i], immediate);
+    }
+    return first;
+}
+
+parts ternary(selector *self, x86_opcode opcode, parts first, parts second, parts third) {
+    for (uint32_t i = 0; i < first.count; i++) {
+        machine_instruction instruction = {.opcode = opcode,
+                                           .uses = {first.at[i], second.at[i], third.at[i]}};
+        first.at[i] = emit_pure(self, BANK_VECTOR, constrained(instruction));
     }
     return first;
 }
@@ -95,7 +103,11 @@ value_id vector_constant(selector *self, const void *bytes) {
 }
 
 parts repeat(const selector *self, bool wide, value_id part) {
-    return (parts){part_count(self, wide), {part, part, part, part}};
+    parts repeated = {.count = part_count(self, wide)};
+    for (uint32_t i = 0; i < MAX_PARTS; i++) {
+        repeated.at[i] = part;
+    }
+    return repeated;
 }
 
 parts splat(selector *self, bool wide, int64_t bits) {
@@ -191,7 +203,7 @@ parts as_mask(selector *self, const ir_node *node, bool wide) {
     if (is_wide_mask(self, node) == wide) {
         return known;
     }
-    return wide ? widen(self, X86_VPMOVSXDQ, known) : keep_low_halves(self, known);
+    return wide ? widen(self, X86_VPMOVSXDQ, known) : keep_halves(self, known, false);
 }
 
 value_id as_lane_bits(selector *self, const ir_node *mask) {
@@ -209,7 +221,7 @@ value_id as_lane_bits(selector *self, const ir_node *mask) {
 }
 
 parts widen(selector *self, x86_opcode opcode, parts narrow) {
-    parts wide = {.count = narrow.count * 2};
+    parts wide = {.count = part_count(self, true)};
     for (uint32_t i = 0; i < wide.count; i++) {
         value_id half = narrow.at[i / 2];
         half = i % 2 ? vector_op(self, X86_VEXTRACTI128, half, 0, 1) : half;
@@ -218,7 +230,13 @@ parts widen(selector *self, x86_opcode opcode, parts narrow) {
     return wide;
 }
 
+/* With one lane, a wide value has one part where two are needed. */
+static parts paired(parts wide) {
+    return wide.count == 1 ? (parts){2, {wide.at[0], wide.at[0]}} : wide;
+}
+
 parts join_halves(selector *self, parts halves) {
+    halves = paired(halves);
     parts joined = {.count = halves.count / 2};
     for (size_t i = 0; i < joined.count; i++) {
         joined.at[i] = vector_op(self, X86_VINSERTI128, halves.at[2 * i], halves.at[2 * i + 1], 1);
@@ -226,13 +244,15 @@ parts join_halves(selector *self, parts halves) {
     return joined;
 }
 
-parts keep_low_halves(selector *self, parts wide) {
+parts keep_halves(selector *self, parts wide, bool high) {
     const int32_t even_words = 0x88;
+    const int32_t odd_words = 0xdd;
     const int32_t swap_middle_quarters = 0xd8;
+    wide = paired(wide);
     parts narrow = {.count = wide.count / 2};
     for (size_t i = 0; i < narrow.count; i++) {
-        value_id packed =
-            vector_op(self, X86_VSHUFPS, wide.at[2 * i], wide.at[2 * i + 1], even_words);
+        value_id packed = vector_op(self, X86_VSHUFPS, wide.at[2 * i], wide.at[2 * i + 1],
+                                    high ? odd_words : even_words);
         narrow.at[i] = vector_op(self, X86_VPERMQ, packed, 0, swap_middle_quarters);
     }
     return narrow;

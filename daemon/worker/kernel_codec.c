@@ -11,7 +11,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static_assert(sizeof(compiled_kernel) - sizeof(arena) == 168 && sizeof(kernel_argument) == 32 &&
+static_assert(sizeof(compiled_kernel) - sizeof(arena) == 176 && sizeof(kernel_argument) == 32 &&
                   sizeof(layout_field) == 40 && sizeof(layout_class) == 32 &&
                   sizeof(deopt_site) == 88 && sizeof(deopt_frame) == 32 &&
                   sizeof(deopt_object) == 24 && sizeof(deopt_column) == 12 &&
@@ -302,6 +302,7 @@ static void code_all(void *context) {
     }
     code_version(self, &kernel->exact);
     code_version(self, &kernel->optimistic);
+    code_version(self, &kernel->scalar);
     NUMBER(kernel->site_count);
     NUMBER(kernel->max_record_bytes);
     code_layout(self, &kernel->layout);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <xmmintrin.h>
+#include <x86intrin.h>
 
 enum {
     /* Only the pages that records reach are ever touched. */
@@ -93,14 +93,15 @@ static int64_t call(cpu_runner *self, x86_function *function, int64_t next, int6
 
 /* Alternates between the versions. While the optimistic one declines at once, the exact one gets
  * twice as much each time, so a kernel whose assumptions never hold loses next to nothing. */
-static void run_slice(cpu_runner *self, int64_t next, int64_t end) {
+static void run_items(cpu_runner *self, bool scalar, int64_t next, int64_t end) {
     const cpu_program *program = (const cpu_program *)self->run->program;
-    int64_t lanes = program->base.kernel->optimistic.lanes;
+    x86_function *optimistic = scalar ? program->scalar : program->optimistic;
+    int64_t lanes = scalar ? 1 : program->base.kernel->optimistic.lanes;
     int64_t exact_items = 0;
     while (next < end && !is_cancelled(self)) {
         int64_t exact_end = end;
-        if (program->optimistic && end - next >= lanes) {
-            int64_t reached = call(self, program->optimistic, next, end);
+        if (optimistic && end - next >= lanes) {
+            int64_t reached = call(self, optimistic, next, end);
             if (reached >= end || is_cancelled(self)) {
                 return;
             }
@@ -111,6 +112,35 @@ static void run_slice(cpu_runner *self, int64_t next, int64_t end) {
         call(self, program->exact, next, exact_end);
         next = exact_end;
     }
+}
+
+/* Runs a round of the contest on the first items, and returns the first that is left. */
+static int64_t run_round(cpu_runner *self, cpu_program *program, int64_t next, int64_t end) {
+    int64_t lanes = program->base.kernel->optimistic.lanes;
+    int64_t share = MIN(BLOCK_ITEMS, (end - next) / (2 * lanes) * lanes);
+    if (share == 0) {
+        return next;
+    }
+    bool scalar = contest_scalar_goes_first(&program->contest);
+    uint64_t ticks[2];
+    uint64_t now = __rdtsc();
+    for (int turn = 0; turn < 2; turn++, scalar = !scalar, next += share) {
+        run_items(self, scalar, next, next + share);
+        ticks[scalar] = __rdtsc() - now;
+        now += ticks[scalar];
+    }
+    contest_record(&program->contest, ticks[false], ticks[true], now);
+    return next;
+}
+
+static void run_slice(cpu_runner *self, int64_t next, int64_t end) {
+    cpu_program *program = (cpu_program *)self->run->program;
+    for (int64_t before = -1; program->scalar && next > before && !is_cancelled(self) &&
+                              contest_is_due(&program->contest, __rdtsc());) {
+        before = next;
+        next = run_round(self, program, next, end);
+    }
+    run_items(self, contest_favours_scalar(&program->contest), next, end);
 }
 
 static bool drain(cpu_runner *self, record_batch *batch, rpc_error *error) {

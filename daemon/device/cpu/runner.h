@@ -1,10 +1,11 @@
-/* One thread's part in a run: it calls the kernel's two versions and drains their deopt records.
+/* One thread's part in a run: it calls the kernel's versions and drains their deopt records.
  *
  * A runner owns its launch block and its record space, and is reused from run to run. It borrows
  * its work items' stacks for the length of one. */
 #pragma once
 
 #include "compiler/x86/launch.h"
+#include "daemon/device/cpu/contest.h"
 #include "daemon/device/cpu/stack_space.h"
 
 /* Work is handed out in blocks, so that only a row's last group of lanes can be partial. A block
@@ -20,7 +21,9 @@ typedef struct cpu_program {
     uint8_t *code;
     x86_function *exact;
     x86_function *optimistic; /* may be NULL */
-    bool records_stacks;      /* whether any site has_stack */
+    x86_function *scalar;     /* likewise */
+    contest contest;
+    bool records_stacks; /* whether any site has_stack */
 
     /* How long a block has taken lately. Zero until the program has run. */
     atomic_uint_fast64_t block_nanoseconds;

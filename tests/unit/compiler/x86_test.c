@@ -111,16 +111,14 @@ static x86_operand random_operand(generator *random, const char *spec, unsigned 
         return immediate(spec[1] == 'b' ? 2 + (int32_t)random_below(random, 254)
                                         : random_number(random));
     }
-    if (*spec == 'g') {
-        return random_address(random, number);
-    }
+
     if (*spec == 'A' || (*spec == 'm' && (spec[1] == '-' || random_below(random, 3)))) {
         return random_address(random, number == RSP || random_below(random, 2) ? NO_INDEX : number);
     }
     return in_register(number);
 }
 
-/* Each operand goes through all the registers. No two have the same, which a gather forbids. */
+/* Each operand goes through all the registers. No two have the same. */
 static x86_instruction random_instruction(generator *random, x86_opcode opcode, uint32_t sample) {
     x86_instruction instruction = {opcode, .wide = random_below(random, 2),
                                    .condition = random_below(random, ALWAYS)};
@@ -250,6 +248,6 @@ Test(x86, a_whole_listing_assembles) {
     cr_assert_not_null(kernel, "%s", error.message);
     cr_expect_gt(kernel->spills, 0);
     assemble_listing(kernel->listing);
-    cr_expect_not_null(strstr(disassemble(), "vgather"));
+    cr_expect_not_null(strstr(disassemble(), "vpblendd"));
     compiled_kernel_free(kernel);
 }

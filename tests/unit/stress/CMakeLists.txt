@@ -1,0 +1,1 @@
+gpujit_test_suite(stress gpujit_daemon)
