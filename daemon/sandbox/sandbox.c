@@ -1,9 +1,11 @@
 #include "daemon/sandbox/sandbox.h"
 
 #include "config/settings.h"
+#include "daemon/sandbox/filters.h"
 
 #include <errno.h>
 #include <linux/capability.h>
+#include <linux/seccomp.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
@@ -28,6 +30,27 @@ static bool drop_capabilities(void) {
     struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};
     struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
     return syscall(SYS_capset, &header, none) == 0;
+}
+
+/* Before Linux 5.16 a filter also stopped loads from passing stores, which slows kernels. That
+ * guards secrets within a process, and a worker has none from its client. */
+static bool load_filter(const system_call_filter *filter) {
+    struct sock_filter steps[BPF_MAXINSNS];
+    for (size_t index = 0; index < filter->step_count; index++) {
+        steps[index] = filter->steps[index];
+        if (steps[index].k == FILTER_OWN_PROCESS) {
+            steps[index].k = (uint32_t)getpid();
+        }
+    }
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+                   SECCOMP_FILTER_FLAG_TSYNC | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                   &(struct sock_fprog){filter->step_count, steps}) == 0;
+}
+
+bool sandbox_filter_system_calls(bool allows_cuda, rpc_error *error) {
+    return (load_filter(&filter_of_exceptions) &&
+            load_filter(allows_cuda ? &filter_with_cuda : &filter_without_cuda)) ||
+           rpc_fail(error, RPC_SYSTEM, "seccomp: %s", strerror(errno));
 }
 
 /* Workers share a user, and being non-dumpable keeps each out of the others' memory. */

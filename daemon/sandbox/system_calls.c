@@ -2,14 +2,20 @@
  * than end it, since a GPU's runtime tries things that it can do without.
  *
  * Those that a warm call makes are allowed whatever their arguments, and for such calls Linux looks
- * at a bitmap and runs no filter. */
-#include "daemon/sandbox/sandbox.h"
+ * at a bitmap and runs no filter.
+ *
+ * This is a program of its own, which the build runs to print what filters.h declares. So no worker
+ * calls libseccomp, which carries on when it is refused memory, sometimes for ever. */
+#include "daemon/sandbox/filters.h"
 
+#include <err.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/sockios.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -74,6 +80,22 @@ static const rule exceptions[] = {
     {0},
 };
 
+static const rule conditional[] = {
+    {"clone", SCMP_ACT_ALLOW, {HAS_BITS(0, CLONE_THREAD)}},
+    /* Its flags are out of a filter's sight. This answer makes glibc use `clone`. */
+    {"clone3", SCMP_ACT_ERRNO(ENOSYS), {{0}}},
+    {"kill", SCMP_ACT_ALLOW, {INT_IS(0, FILTER_OWN_PROCESS)}},
+    {"tgkill", SCMP_ACT_ALLOW, {INT_IS(0, FILTER_OWN_PROCESS)}},
+    {"prlimit64", SCMP_ACT_ALLOW, {INT_IS(0, 0)}},
+    {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_SET_NAME)}},
+    {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_GET_NAME)}},
+    /* A filter cannot tell this worker's threads from another's, and an error would fail the
+     * pthread_create that asked. So these succeed, and do nothing. */
+    {"sched_setaffinity", SCMP_ACT_ERRNO(0), {{0}}},
+    {"sched_setscheduler", SCMP_ACT_ERRNO(0), {{0}}},
+    {0},
+};
+
 /* NVIDIA's driver does not start unless it can make a memory file, look for its multi-process
  * service, and listen on a socket. One of this type that can neither connect nor accept is inert.
  */
@@ -87,58 +109,51 @@ static const rule for_cuda[] = {
     {0},
 };
 
-/* These two return zero or a negative errno, as libseccomp does. */
-static int add_rules(scmp_filter_ctx filter, const rule *rules) {
-    int result = 0;
-    for (; result == 0 && rules && rules->name; rules++) {
+static void require(int result) {
+    if (result < 0) {
+        errx(EXIT_FAILURE, "libseccomp: %s", strerror(-result));
+    }
+}
+
+static void add_rules(scmp_filter_ctx filter, const rule *rules) {
+    for (; rules && rules->name; rules++) {
         const struct scmp_arg_cmp *conditions = rules->conditions;
-        result =
+        require(
             seccomp_rule_add_array(filter, rules->action, seccomp_syscall_resolve_name(rules->name),
-                                   (conditions[0].op != 0) + (conditions[1].op != 0), conditions);
+                                   (conditions[0].op != 0) + (conditions[1].op != 0), conditions));
     }
-    return result;
 }
 
-static int load(uint32_t otherwise, const char *const *allowed, const rule *rules,
-                const rule *more) {
+static void print_filter(const char *name, uint32_t otherwise, const char *const *allowed,
+                         const rule *rules, const rule *more) {
     scmp_filter_ctx filter = seccomp_init(otherwise);
-    if (!filter) {
-        return -ENOSYS;
+    FILE *exported = tmpfile();
+    if (!filter || !exported) {
+        err(EXIT_FAILURE, "cannot begin a filter");
     }
-    int result = seccomp_attr_set(filter, SCMP_FLTATR_CTL_TSYNC, 1);
-    /* Before Linux 5.16 a filter also stopped loads from passing stores, which slows kernels. That
-     * guards secrets within a process, and a worker has none from its client. */
-    seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
-    for (; result == 0 && allowed && *allowed; allowed++) {
-        result =
-            seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*allowed), 0);
+    for (; allowed && *allowed; allowed++) {
+        require(
+            seccomp_rule_add(filter, SCMP_ACT_ALLOW, seccomp_syscall_resolve_name(*allowed), 0));
     }
-    result = result ? result : add_rules(filter, rules);
-    result = result ? result : add_rules(filter, more);
-    result = result ? result : seccomp_load(filter);
+    add_rules(filter, rules);
+    add_rules(filter, more);
+    require(seccomp_export_bpf(filter, fileno(exported)));
     seccomp_release(filter);
-    return result;
+
+    rewind(exported);
+    printf("const system_call_filter %s = {(const struct sock_filter[]){\n", name);
+    unsigned count = 0;
+    for (struct sock_filter step; fread(&step, sizeof step, 1, exported) == 1; count++) {
+        printf("    {%u, %u, %u, %uU},\n", step.code, step.jt, step.jf, step.k);
+    }
+    printf("}, %u};\n", count);
+    fclose(exported);
 }
 
-bool sandbox_filter_system_calls(bool allows_cuda, rpc_error *error) {
-    const rule conditional[] = {
-        {"clone", SCMP_ACT_ALLOW, {HAS_BITS(0, CLONE_THREAD)}},
-        /* Its flags are out of a filter's sight. This answer makes glibc use `clone`. */
-        {"clone3", SCMP_ACT_ERRNO(ENOSYS), {{0}}},
-        {"kill", SCMP_ACT_ALLOW, {INT_IS(0, getpid())}},
-        {"tgkill", SCMP_ACT_ALLOW, {INT_IS(0, getpid())}},
-        {"prlimit64", SCMP_ACT_ALLOW, {INT_IS(0, 0)}},
-        {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_SET_NAME)}},
-        {"prctl", SCMP_ACT_ALLOW, {INT_IS(0, PR_GET_NAME)}},
-        /* A filter cannot tell this worker's threads from another's, and an error would fail the
-         * pthread_create that asked. So these succeed, and do nothing. */
-        {"sched_setaffinity", SCMP_ACT_ERRNO(0), {{0}}},
-        {"sched_setscheduler", SCMP_ACT_ERRNO(0), {{0}}},
-        {0},
-    };
-    int result = load(SCMP_ACT_ALLOW, NULL, exceptions, NULL);
-    result = result ? result
-                    : load(SCMP_ACT_ERRNO(EPERM), always_allowed, conditional,
-                           allows_cuda ? for_cuda : NULL);
-    return result == 0 || rpc_fail(error, RPC_SYSTEM, "seccomp: %s", strerror(-result));
+int main(void) {
+    puts("#include \"daemon/sandbox/filters.h\"");
+    print_filter("filter_of_exceptions", SCMP_ACT_ALLOW, NULL, exceptions, NULL);
+    print_filter("filter_without_cuda", SCMP_ACT_ERRNO(EPERM), always_allowed, conditional, NULL);
+    print_filter("filter_with_cuda", SCMP_ACT_ERRNO(EPERM), always_allowed, conditional, for_cuda);
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

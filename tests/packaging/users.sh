@@ -45,7 +45,7 @@ serve_users() {
 try_deb() {
     local field
     field=$(dpkg-deb --field "$1" Depends)
-    assert_contains "$field" libseccomp2
+    assert_contains "$field" libsodium23
     [[ $field != *@(hsa|criterion|llvm)* ]] || fail "it depends on $field"
     dpkg-deb --raw-extract "$1" deb
     [[ $(ls deb/usr/bin) == $'gpuctl\ngpujitd' ]] || fail "it has other programs: $(ls deb/usr/bin)"
