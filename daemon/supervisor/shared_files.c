@@ -5,8 +5,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
+#include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,12 +21,37 @@ typedef struct shared_file {
     char path[SHARED_PATH_BYTES];
 } shared_file;
 
+/* A name tells whose file it is: by the number of its process, and of the namespace in which that
+ * number counts, since containers may share /dev/shm. Returns the length of what precedes the
+ * process's number. */
+static int write_prefix(char path[SHARED_PATH_BYTES]) {
+    struct stat space = {0};
+    stat("/proc/self/ns/pid", &space);
+    return snprintf(path, SHARED_PATH_BYTES, "/dev/shm/gpujit-%x-", (uint32_t)space.st_ino);
+}
+
+void shared_files_sweep(void) {
+    char pattern[SHARED_PATH_BYTES];
+    int prefix = write_prefix(pattern);
+    snprintf(pattern + prefix, sizeof pattern - prefix, "*");
+    glob_t found = {0};
+    bool has_any = glob(pattern, GLOB_NOSORT, NULL, &found) == 0;
+    for (size_t index = 0; has_any && index < found.gl_pathc; index++) {
+        pid_t maker = (pid_t)strtol(found.gl_pathv[index] + prefix, NULL, 10);
+        if (maker == getpid() || (kill(maker, 0) < 0 && errno == ESRCH)) {
+            unlink(found.gl_pathv[index]);
+        }
+    }
+    globfree(&found);
+}
+
 static void make_name(char path[SHARED_PATH_BYTES]) {
-    uint8_t secret[16];
+    uint8_t secret[14];
     char text[2 * sizeof secret + 1];
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(text, sizeof text, secret, sizeof secret);
-    snprintf(path, SHARED_PATH_BYTES, "/dev/shm/gpujit-%s", text);
+    int prefix = write_prefix(path);
+    snprintf(path + prefix, SHARED_PATH_BYTES - prefix, "%d-%s", getpid(), text);
 }
 
 /* Only root can give a file away. Anyone can name another user in its access control list, and

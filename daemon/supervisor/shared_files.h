@@ -14,6 +14,9 @@ typedef struct shared_files {
     uint32_t count;
 } shared_files;
 
+/* Removes the files of supervisors that were killed. It must come before this one makes any. */
+void shared_files_sweep(void);
+
 /* Creates an empty file with an unguessable name, which only `user` may open. Returns a
  * descriptor for the caller to close, or -1. */
 int shared_files_create(shared_files *self, uint64_t segment, uid_t user,

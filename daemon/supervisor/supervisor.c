@@ -4,6 +4,7 @@
 #include "daemon/sandbox/sandbox.h"
 #include "daemon/supervisor/control.h"
 #include "daemon/supervisor/listener.h"
+#include "daemon/supervisor/shared_files.h"
 #include "daemon/supervisor/systemd.h"
 #include "protocol/memory.h"
 
@@ -196,6 +197,7 @@ int supervisor_main(const settings_source *source, bool is_private) {
         log_say(LEVEL_ERROR, "%s", error.message);
         return EXIT_FAILURE;
     }
+    shared_files_sweep();
     uv_pipe_init(self.loop, &self.listener, false);
     control_init(&self.control, self.loop, served);
     systemd_feed_watchdog(self.loop, &self.watchdog);
