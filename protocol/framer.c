@@ -4,6 +4,7 @@
 #include "protocol/memory.h"
 #include "protocol/quantity.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 enum {
@@ -111,8 +112,10 @@ const msgpack_unpacked *rpc_framer_next(rpc_framer *self, rpc_error *error) {
     const char *bytes = (const char *)self->bytes + self->start;
     self->start += size;
     self->walked_bytes = self->walked_values = self->declared_values = 0;
-    /* The walk has ruled out every other reason that msgpack-c has to fail. */
+    /* The walk has left msgpack-c two reasons to fail, which only errno tells apart. */
+    errno = 0;
     if (msgpack_unpack_next(&self->message, bytes, size, NULL) != MSGPACK_UNPACK_SUCCESS) {
+        must_exist(errno == ENOMEM ? NULL : self);
         rpc_fail(error, RPC_LIMIT_EXCEEDED, "the message nests deeper than the limit of 32 levels");
         return NULL;
     }

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void *must_exist(void *allocated) {
     if (!allocated) {
         fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        abort();
+        _exit(EXIT_OUT_OF_MEMORY);
     }
     return allocated;
 }

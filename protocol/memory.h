@@ -1,8 +1,12 @@
 /* Allocation whose size a limit already bounds. A process that cannot get so little has no way to
- * go on, so these abort rather than return NULL. Release the result with free. */
+ * go on, so these end it rather than return NULL. Release the result with free. */
 #pragma once
 
 #include <stddef.h>
+
+enum {
+    EXIT_OUT_OF_MEMORY = 71 /* sysexits.h's EX_OSERR */
+};
 
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -89,6 +89,8 @@ static void on_process_exit(uv_process_t *handle, int64_t status, int signal_num
                  signal_number, name ? name : "RT", likely_cause(signal_number));
     } else if (status == WORKER_FINISHED) {
         snprintf(reason, sizeof reason, "the worker ended because its client hung up");
+    } else if (status == EXIT_OUT_OF_MEMORY) {
+        snprintf(reason, sizeof reason, "the worker ran out of memory");
     } else if (status == WORKER_REFUSED_CLIENT) {
         snprintf(reason, sizeof reason, "the worker ended because its client sent a bad message");
     } else if (status == WORKER_LEFT_CLIENT) {
