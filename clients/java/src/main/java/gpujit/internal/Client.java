@@ -121,12 +121,14 @@ public final class Client implements AutoCloseable {
     private synchronized Session reconnect() {
         requireOpen();
         if (session == null) {
-            session = new Session(Worker.connect(endpoint.socket(), settings.device(), settings.maxRegisters()));
+            session = new Session(
+                    endpoint.connect(socket -> Worker.connect(socket, settings.device(), settings.maxRegisters())));
         } else if (session.worker().isGone()) {
             // Not the worker: the calls that it failed may still be asking why it ended.
             session.segments().close();
+            Worker gone = session.worker();
             session = new Session(
-                    session.worker().replace(endpoint.socket(), settings.device(), settings.maxRegisters()));
+                    endpoint.connect(socket -> gone.replace(socket, settings.device(), settings.maxRegisters())));
         }
         return session;
     }

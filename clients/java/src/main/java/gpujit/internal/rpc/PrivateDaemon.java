@@ -64,15 +64,21 @@ public final class PrivateDaemon implements AutoCloseable {
     public void close() {
         try {
             process.getOutputStream().close();
-            process.waitFor(STOP_SECONDS, TimeUnit.SECONDS);
-        } catch (InterruptedException interrupt) {
-            Thread.currentThread().interrupt();
+            awaitEnd(STOP_SECONDS);
         } catch (IOException brokenPipe) {
             // The daemon has ended already.
         }
         process.destroy();
         deleteFolder();
         whileNotExiting(() -> Runtime.getRuntime().removeShutdownHook(cleanUpAtExit));
+    }
+
+    void awaitEnd(int seconds) {
+        try {
+            process.waitFor(seconds, TimeUnit.SECONDS);
+        } catch (InterruptedException interrupt) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Returns {@link #READY}, or else what went wrong. */

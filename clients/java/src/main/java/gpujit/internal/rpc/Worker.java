@@ -1,7 +1,9 @@
 package gpujit.internal.rpc;
 
 import gpujit.GpuException;
+import java.io.EOFException;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -17,6 +19,9 @@ public final class Worker implements AutoCloseable {
     /** For a daemon to come back after it was drained. systemd's socket needs none, since it holds callers. */
     private static final Duration RESTART_PATIENCE = Duration.ofSeconds(10);
     private static final Duration RETRY_INTERVAL = Duration.ofMillis(50);
+
+    /** A call's deopt records wait in the JVM's heap, so they must leave most of it free. */
+    private static final long RECORD_BYTES = Math.min(1L << 30, Runtime.getRuntime().maxMemory() / 8);
 
     private final Path socket;
     private final Connection connection;
@@ -38,7 +43,7 @@ public final class Worker implements AutoCloseable {
 
     /** Connects. A null device is the daemon's default, and 0 registers are all of them. */
     public static Worker connect(Path socket, String device, int maxRegisters) {
-        Map<String, Object> params = new HashMap<>(Map.of("version", PROTOCOL_VERSION));
+        Map<String, Object> params = new HashMap<>(Map.of("version", PROTOCOL_VERSION, "record_bytes", RECORD_BYTES));
         if (device != null) {
             params.put("device", device);
         }
@@ -54,7 +59,10 @@ public final class Worker implements AutoCloseable {
                 throw refused;
             }
         } catch (IOException cause) {
-            throw new GpuException("cannot connect to gpujitd at " + socket + ": " + cause.getMessage(), cause);
+            String message = "cannot connect to gpujitd at " + socket + ": " + cause.getMessage();
+            boolean isCutOff = cause instanceof EOFException || cause instanceof SocketException
+                    || cause instanceof Connection.Unsent;
+            throw isCutOff ? new Unserved(message, cause) : new GpuException(message, cause);
         }
     }
 
