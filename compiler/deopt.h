@@ -18,7 +18,8 @@
     X(MONITOR, "monitor")                                                                          \
     X(THROW, "throw")                                                                              \
     X(CALL, "call")                                                                                \
-    X(UNSUPPORTED, "unsupported")
+    X(UNSUPPORTED, "unsupported")                                                                  \
+    X(RECORDS_FULL, "records_full") /* never started. Only a kernel's last site has this reason */
 
 typedef enum deopt_reason {
 #define X(name, text) DEOPT_##name,

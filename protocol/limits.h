@@ -22,7 +22,7 @@
 #define MAX_CALLS_IN_FLIGHT 1024
 #define MAX_SEGMENTS 4096
 #define MAX_KEPT_ARRAYS 16384
-#define MAX_RECORD_BYTES (4 * GIB)
+#define DEFAULT_RECORD_BYTES GIB
 #define HEAP_BYTES (56 * GIB)
 #define HEAP_DEVICE_BYTES (4 * GIB) /* its last, where no segment lies */
 #define CLASS_STORE_ENTRIES 8192

@@ -1,11 +1,13 @@
 #include "daemon/device/records.h"
 
 #include "config/settings.h"
+#include "protocol/limits.h"
 #include "protocol/memory.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 static uint64_t *stack_sizes(wire_record *record, const deopt_site *site) {
     return record->values + site->value_count - STACK_PART_COUNT;
@@ -155,6 +157,21 @@ bool record_batch_append(record_batch *self, const compiled_kernel *kernel,
 
 void record_list_init(record_list *self, const compiled_kernel *kernel, record_budget *budget) {
     *self = (record_list){.kernel = kernel, .budget = budget, .lock = PTHREAD_MUTEX_INITIALIZER};
+    /* The other half of the limit is for the items that are under way by then. */
+    self->full_bytes = MIN(budget->share ? budget->share : DEFAULT_RECORD_BYTES, budget->limit / 2);
+}
+
+bool record_list_is_full(const record_list *self, const record_batch *pending) {
+    uint64_t added = atomic_load_explicit(&self->added_bytes, memory_order_relaxed);
+    return added + pending->size > self->full_bytes &&
+           self->kernel->sites[self->kernel->site_count - 1].reason == DEOPT_RECORDS_FULL;
+}
+
+void record_batch_skip(record_batch *self, const compiled_kernel *kernel, uint64_t first_item,
+                       uint64_t end_item) {
+    for (uint64_t item = first_item; item < end_item; item += INT32_MAX) {
+        push(self, kernel, kernel->site_count - 1, item, MIN(end_item - item, INT32_MAX), 0);
+    }
 }
 
 static uint64_t cost_of(const record_batch *batch) {
@@ -185,10 +202,9 @@ bool record_list_add(record_list *self, record_batch *batch, rpc_error *error) {
         discard(self, &taken);
         return rpc_fail(error, RPC_LIMIT_EXCEEDED,
                         "the deopt records need more than the limit of %s",
-                        self->budget->is_from_settings
-                            ? setting_cite(SETTING_memory_per_client, self->budget->limit).text
-                            : quantity_exactly(QUANTITY_BYTES, self->budget->limit).text);
+                        setting_cite(SETTING_memory_per_client, self->budget->limit).text);
     }
+    atomic_fetch_add(&self->added_bytes, taken.size);
     taken.bytes = reallocate(taken.bytes, taken.size);
     taken.capacity = taken.size;
 

@@ -34,7 +34,7 @@ typedef struct record_batch {
 /* The memory that all the lists of one client may hold between them. */
 typedef struct record_budget {
     uint64_t limit;
-    bool is_from_settings;
+    uint64_t share; /* at which one list is full, or zero for DEFAULT_RECORD_BYTES */
     atomic_uint_fast64_t used;
 } record_budget;
 
@@ -42,6 +42,8 @@ typedef struct record_list {
     const compiled_kernel *kernel; /* must outlive the list */
     record_budget *budget;
     uint64_t item_count;
+    uint64_t full_bytes;
+    atomic_uint_fast64_t added_bytes;
 
     pthread_mutex_t lock; /* for adding */
     record_batch *batches;
@@ -81,6 +83,13 @@ void record_list_release(record_list *self);
 
 /* Leaves the batch empty. Fails if the budget is spent. Any thread may call it. */
 bool record_list_add(record_list *self, record_batch *batch, rpc_error *error);
+
+/* Whether a device should start no more work items, given the list and a batch that is yet to join
+ * it. It gives the rest to record_batch_skip, which takes next to no room. So any number of items
+ * may deoptimize, however large their records. Any thread may call it. */
+bool record_list_is_full(const record_list *self, const record_batch *pending);
+void record_batch_skip(record_batch *self, const compiled_kernel *kernel, uint64_t first_item,
+                       uint64_t end_item);
 
 /* The rest is for when the last batch is in. Sorting comes before reading. */
 void record_list_sort(record_list *self);

@@ -121,9 +121,7 @@ void runs_init(session *self, uv_loop_t *loop) {
     TAILQ_INIT(&self->runs.active);
     TAILQ_INIT(&self->runs.unread);
     uv_timer_init(loop, &self->runs.deadline_timer);
-    uint64_t memory_bytes = self->assignment.limits.memory_bytes;
-    self->runs.record_budget.limit = MIN(MAX_RECORD_BYTES, memory_bytes);
-    self->runs.record_budget.is_from_settings = memory_bytes <= MAX_RECORD_BYTES;
+    self->runs.record_budget.limit = self->assignment.limits.memory_bytes;
 }
 
 /* Makes the records what the client expects: in order, and with its own references. */

@@ -56,12 +56,15 @@ static void handle_hello(session *self, rpc_request *request) {
     if (rpc_is_given(cap)) {
         options.max_registers = register_cap(rpc_unsigned(cap, 0, UINT64_MAX));
     }
+    uint64_t record_bytes =
+        rpc_unsigned_or(rpc_field(request->params, "record_bytes"), 1, UINT64_MAX, 0);
     rpc_value wanted = rpc_field(request->params, "device");
     const char *device_name = rpc_is_given(wanted) ? rpc_string(wanted) : NULL;
     if (error->code || !open_device(self, device_name, options.stress, error)) {
         return;
     }
     self->options = options;
+    self->runs.record_budget.share = record_bytes;
     snprintf(self->ledger->device, sizeof self->ledger->device, "%s", self->device_info->name);
 
     rpc_writer *result = rpc_begin_result(&self->connection, request->ticket);
@@ -111,7 +114,7 @@ static const struct method {
     {0},
 };
 
-static void on_request(rpc_connection *connection, rpc_request *request) {
+void worker_on_request(rpc_connection *connection, rpc_request *request) {
     session *self = CONTAINER_OF(connection, session, connection);
     const struct method *method = methods;
     while (method->name && strcmp(method->name, request->method) != 0) {
@@ -162,7 +165,7 @@ static int serve(const assignment *given, int client_socket) {
     runs_init(self, loop);
     orders_listen(self, loop);
 
-    self->connection.on_request = on_request;
+    self->connection.on_request = worker_on_request;
     self->connection.on_end = on_end;
     rpc_connection_start(&self->connection);
     executor_run(self->executor);

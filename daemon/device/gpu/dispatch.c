@@ -76,6 +76,17 @@ static bool drain(gpu_stream *stream, slice current, const placement *objects, r
     return is_drained;
 }
 
+/* Leaves the work items from a slice on to the client, and fetches what the earlier ones wrote. */
+static void skip_from(gpu_stream *stream, slice first, placement *objects, rpc_error *error) {
+    const device_run *run = stream->run;
+    record_batch batch = {0};
+    record_batch_skip(&batch, run->program->kernel, (uint64_t)first.y * run->width + first.x,
+                      (uint64_t)run->height * run->width);
+    if (record_list_add(run->records, &batch, error)) {
+        gpu_download(&stream->copier, objects->outputs.items, objects->outputs.count);
+    }
+}
+
 /* After the last slice the record count comes back with the results, so a small run is one copy
  * in, one dispatch and one copy out. */
 static void run_slices(gpu_stream *stream, const slicer *slices, placement *objects,
@@ -84,6 +95,10 @@ static void run_slices(gpu_stream *stream, const slicer *slices, placement *obje
     gpu_upload(&stream->copier, objects->inputs.items, objects->inputs.count);
     for (slice current = slicer_first(slices); !is_cancelled(stream);
          current = slicer_next(slices, current)) {
+        if (record_list_is_full(stream->run->records, &(record_batch){0})) {
+            skip_from(stream, current, objects, error);
+            return;
+        }
         if (!dispatch_slice(stream, current, error)) {
             return;
         }

@@ -43,13 +43,6 @@ Test(limits, memory_in_segments) {
     open_segment(client, 2 * MIB);
 }
 
-Test(limits, memory_in_deopt_records) {
-    peer *client = start_with("limits.memory_per_client: 1 MiB");
-    begin_deoptimizing_run(client, 200000, 0);
-    call_fails(client, "limit_exceeded", "limit of 1 MiB (limits.memory_per_client)");
-    assert_served(client);
-}
-
 Test(limits, a_message_is_refused_at_its_header) {
     peer *client = start_with("limits.message_size: 16 KiB");
     assert_served(client);

@@ -9,8 +9,8 @@ public interface Deopt {
 
     /**
      * Returns {@code null_check}, {@code bounds_check}, {@code zero_divisor}, {@code cast_check}, {@code store_check},
-     * {@code negative_size}, {@code heap_full}, {@code stack_overflow}, {@code monitor}, {@code throw}, {@code call} or
-     * {@code unsupported}. Later versions may add reasons.
+     * {@code negative_size}, {@code heap_full}, {@code stack_overflow}, {@code monitor}, {@code throw}, {@code call},
+     * {@code unsupported} or {@code records_full}. Later versions may add reasons.
      */
     String reason();
 
