@@ -84,6 +84,10 @@ typedef struct compile_request {
      * dimensions count. Nothing checks its accesses, so it must not come from a client. */
     const char *ir_source;
 
+    /* For the census of tests/census: the JDK's classes are compiled as if they were the user's,
+     * but for those of the device's library. No client could supply the objects of such code. */
+    bool opens_jdk;
+
     uint32_t max_registers; /* per register file; zero for all of them */
     bool check;             /* verify the IR after every pass, and the register allocation */
     stress_set stress;
