@@ -161,6 +161,11 @@ static bool drain(cpu_runner *self, record_batch *batch, rpc_error *error) {
 static bool run_row(cpu_runner *self, int64_t next, int64_t end, record_batch *batch,
                     rpc_error *error) {
     for (; next < end && !is_cancelled(self); next += self->slice_items) {
+        if (record_list_is_full(self->run->records, batch)) {
+            uint64_t row = (uint64_t)self->launch.y * self->run->width;
+            record_batch_skip(batch, self->run->program->kernel, row + next, row + end);
+            break;
+        }
         self->launch.records = self->record_space;
         run_slice(self, next, MIN(end, next + self->slice_items));
         bool has_records = self->launch.records != self->record_space && !is_cancelled(self);
