@@ -20,8 +20,8 @@ AMDGCN_PROCESSORS(X)
 /* Registers that no value is given. */
 enum {
     SGPR_LAUNCH = 0, /* a pair */
-    SGPR_FIRST_X = 2,
-    SGPR_ROW = 3,
+    SGPR_GROUP_X = 2,
+    SGPR_GROUP_Y = 3,
     SGPR_POLL_CLOCK = 4,
     SGPR_ZERO = 5,
     SGPR_SCRATCH = 6, /* a pair */
@@ -37,7 +37,24 @@ static inline uint32_t reserved_vgprs(const machine_function *function) {
     return RESERVED_VGPRS + 2 * function->banks[BANK_VECTOR_PAIR].reserved;
 }
 
+enum {
+    POLL_INTERVAL = 4096, /* iterations */
+    LOOP_WEIGHT_BITS = 5, /* a loop is taken to go around 32 times */
+    MAX_WEIGHED_DEPTH = 6
+};
+
+/* How often a block is taken to run. */
+static inline uint32_t block_weight(const machine_block *block) {
+    uint32_t depth = block->loop_depth < MAX_WEIGHED_DEPTH ? block->loop_depth : MAX_WEIGHED_DEPTH;
+    return block->cold ? 0 : 1U << LOOP_WEIGHT_BITS * depth;
+}
+
 void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites);
+/* Reorders each block, so that loads are in flight together and tests need no comparison. */
+void amdgcn_schedule(machine_function *function);
+/* Keeps the launch's fields and the constants that are used most in up to `room` scalar registers
+ * after the reserved ones. Returns how many it took. */
+uint32_t amdgcn_pin_constants(machine_function *function, uint32_t room);
 void amdgcn_choose_budget(const machine_target *self, machine_function *const *versions,
                           unsigned version, uint32_t max_registers);
 bool amdgcn_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,

@@ -6,7 +6,8 @@
 
 const gcn_form gcn_forms[GCN_INSTRUCTION_COUNT] = {
 #define X(name, mnemonic, format, opcode, operands, flags)                                         \
-    [name] = {mnemonic, GCN_FORMAT_##format, opcode, operands, flags},
+    [name] = {mnemonic, GCN_FORMAT_##format, opcode, sizeof(operands) - sizeof "-:", operands,     \
+              flags},
     GCN_INSTRUCTIONS(X)
 #undef X
 };
@@ -23,7 +24,7 @@ static const double inline_floats[] = {0.5, -0.5, 1, -1, 2, -2, 4, -4};
 
 unsigned inline_code(int64_t bits, bool wide) {
     bits = wide ? bits : (int32_t)bits;
-    if (bits >= -16 && bits <= 64) {
+    if (bits >= MIN_INLINE_INT && bits <= MAX_INLINE_INT) {
         return (unsigned)(bits >= 0 ? CODE_ZERO + bits : CODE_MINUS_ONE - 1 - bits);
     }
     for (unsigned i = 0; i < COUNT_OF(inline_floats); i++) {
@@ -53,7 +54,7 @@ typedef struct encoded {
 static uint32_t source_code(const gcn_instruction *instruction, unsigned position, encoded *out) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     gcn_operand source = instruction->sources[position];
-    if (position >= source_count(form) || source.count) {
+    if (position >= form->source_count || source.count) {
         return source.first;
     }
     unsigned code = inline_code(source.bits, is_wide_source(form, position));
@@ -113,9 +114,11 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
     uint32_t result = instruction->result.first & 0xff;
     uint32_t sources[3];
     uint32_t negations = 0;
+    uint32_t absolutes = 0;
     for (unsigned i = 0; i < COUNT_OF(sources); i++) {
         sources[i] = source_code(instruction, i, &out);
         negations |= (uint32_t)instruction->sources[i].negated << i;
+        absolutes |= (uint32_t)instruction->sources[i].absolute << i;
     }
     switch (form->format) {
     case GCN_FORMAT_SOP1:
@@ -138,8 +141,9 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
         out.words[0] = 0x7e000000 | result << 17 | opcode << 9 | sources[0];
         return out;
     case GCN_FORMAT_VOP3:
+        assert(!(absolutes && (form->flags & WRITES_VCC)));
         return (encoded){{0xd0000000 | opcode << 16 |
-                              (form->flags & WRITES_VCC ? REGISTER_VCC << 8 : 0) | result,
+                              (form->flags & WRITES_VCC ? REGISTER_VCC : absolutes) << 8 | result,
                           negations << 29 | sources[2] << 18 | sources[1] << 9 | sources[0]},
                          2};
     case GCN_FORMAT_CACHE:
@@ -168,8 +172,10 @@ static void print_registers(text *out, gcn_operand operand) {
 
 static void print_source(text *out, gcn_operand source, bool wide) {
     if (source.count) {
-        text_append(out, "%s", source.negated ? "-" : "");
+        const char *bar = source.absolute ? "|" : "";
+        text_append(out, "%s%s", source.negated ? "-" : "", bar);
         print_registers(out, source);
+        text_append(out, "%s", bar);
         return;
     }
     unsigned code = inline_code(source.bits, wide);
@@ -192,8 +198,8 @@ static void print_operands(text *out, const gcn_instruction *instruction) {
         separator = ", ";
     }
     bool is_scratch = form->format == GCN_FORMAT_SCRATCH; /* whose address comes last */
-    for (unsigned i = 0; i < source_count(form); i++, separator = ", ") {
-        unsigned position = is_scratch ? source_count(form) - 1 - i : i;
+    for (unsigned i = 0; i < form->source_count; i++, separator = ", ") {
+        unsigned position = is_scratch ? form->source_count - 1 - i : i;
         text_append(out, "%s%s", separator, is_scratch && i == 0 ? "off, " : "");
         print_source(out, instruction->sources[position], is_wide_source(form, position));
     }
@@ -251,7 +257,7 @@ static void put_far_branch(const assembly *self, const gcn_instruction *branch) 
     gcn_operand address = registers(SGPR_SCRATCH, 2);
     int32_t past = program_label(self->program);
     if (branch->opcode != S_BRANCH) {
-        gcn_opcode opposite = branch->opcode == S_CBRANCH_SCC0 ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;
+        gcn_opcode opposite = S_CBRANCH_SCC0 + ((branch->opcode - S_CBRANCH_SCC0) ^ 1);
         put(self, (gcn_instruction){opposite, .offset = past}, FAR_JUMP_WORDS);
     }
     put(self, (gcn_instruction){S_GETPC_B64, .result = address}, 0);

@@ -7,11 +7,9 @@
 
 enum {
     MAX_VGPRS = 256,
-    MAX_SGPRS = 90,       /* with the six that the hardware adds, the most that cost no wave */
-    HEADROOM = 2,         /* for the constants that an instruction needs in registers */
-    SPILL_COST = 8,       /* of storing and reloading one register, in instructions */
-    LOOP_WEIGHT_BITS = 5, /* a loop is taken to go around 32 times */
-    MAX_WEIGHED_DEPTH = 6
+    MAX_SGPRS = 90, /* with the six that the hardware adds, the most that cost no wave */
+    HEADROOM = 2,   /* for the constants that an instruction needs in registers */
+    SPILL_COST = 8, /* of storing and reloading one register, in instructions */
 };
 
 /* What a function wants of one register file. */
@@ -64,12 +62,9 @@ static double estimated_work(const machine_function *function, const demand *wan
     double work = 0;
     for (uint32_t index = 0; index < function->blocks.count; index++) {
         const machine_block *block = block_of(function, index);
-        uint32_t depth =
-            block->loop_depth < MAX_WEIGHED_DEPTH ? block->loop_depth : MAX_WEIGHED_DEPTH;
         uint32_t spilled = excess(wanted->singles[index], wanted->single_bank->allocatable) +
                            2 * excess(wanted->pairs[index], wanted->pair_bank->allocatable);
-        double weight = block->cold ? 0 : (double)(1U << LOOP_WEIGHT_BITS * depth);
-        work += weight * (block->instructions.count + SPILL_COST * spilled);
+        work += (double)block_weight(block) * (block->instructions.count + SPILL_COST * spilled);
     }
     return work;
 }
@@ -112,6 +107,11 @@ void amdgcn_choose_budget(const machine_target *self, machine_function *const *v
     machine_function *function = versions[version];
     demand scalars = measure(function, BANK_SCALAR, BANK_SCALAR_PAIR);
     uint32_t scalar_room = excess(capped(MAX_SGPRS, max_registers), RESERVED_SGPRS);
+    /* The demand leaves out other constants, and values that pass through a loop. */
+    uint32_t pinned =
+        amdgcn_pin_constants(function, excess(scalar_room, total_of(&scalars) * 3 / 2));
+    function->banks[BANK_SCALAR].reserved = RESERVED_SGPRS + pinned;
+    scalar_room -= pinned;
     share(&scalars, scalar_room);
 
     /* Scalars spill into the lanes of vector registers. */

@@ -9,43 +9,32 @@ enum {
     MAX_SCRATCH_BYTES = 64 * 1024
 };
 
-static bool reads_register(const gcn_program *program, unsigned number) {
-    for_each (instruction, &program->instructions) {
-        if (instruction->sources[0].count && instruction->sources[0].first == number) {
-            return true;
+static bool polls(const machine_function *function) {
+    for_each (block, &function->blocks) {
+        for (uint32_t i = 0; block->loop_depth > 0 && i < block->instructions.count; i++) {
+            if (block->instructions.items[i]->opcode == GCN_POLL) {
+                return true;
+            }
         }
     }
     return false;
 }
 
-/* From the state that code_object.h describes, sets up the reserved registers that `body` reads. */
-static void emit_prologue(gcn_program *program, const gcn_program *body, bool has_scratch) {
-    unsigned group_x = 2;
+/* From the state that code_object.h describes, sets up the reserved registers. */
+static void emit_prologue(gcn_program *program, machine_function *const *versions,
+                          bool has_scratch) {
     if (has_scratch && !program->processor->sets_up_flat_scratch) {
         EMIT(program, S_ADD_U32, registers(REGISTER_FLAT_SCRATCH, 1), registers(2, 1),
              registers(6, 1));
         EMIT(program, S_ADDC_U32, registers(REGISTER_FLAT_SCRATCH + 1, 1), registers(3, 1),
              literal(0));
-        group_x = 4;
+        EMIT(program, S_MOV_B64, registers(SGPR_GROUP_X, 2), registers(4, 2));
     }
-    gcn_operand first_x = registers(SGPR_FIRST_X, 1);
-    gcn_instruction load = {S_LOAD_DWORD,
-                            registers(SGPR_SCRATCH, 1),
-                            {registers(SGPR_LAUNCH, 2)},
-                            .offset = offsetof(gpu_launch, first_x)};
-    program_add(program, load);
-    EMIT(program, S_LSHL_B32, first_x, registers(group_x, 1),
-         literal(__builtin_ctz(AMDGCN_WAVE_LANES)));
-    EMIT(program, S_ADD_U32, first_x, first_x, load.result);
-    if (reads_register(body, SGPR_ROW)) {
-        load.offset = offsetof(gpu_launch, first_y);
-        program_add(program, load);
-        EMIT(program, S_ADD_U32, registers(SGPR_ROW, 1), registers(group_x + 1, 1), load.result);
+    if (has_scratch) {
+        EMIT(program, S_MOV_B32, registers(SGPR_ZERO, 1), literal(0));
     }
-    for (unsigned number = SGPR_POLL_CLOCK; number <= SGPR_ZERO; number++) {
-        if (reads_register(body, number)) {
-            EMIT(program, S_MOV_B32, registers(number, 1), literal(0));
-        }
+    if (polls(versions[VERSION_OPTIMISTIC]) || polls(versions[VERSION_EXACT])) {
+        EMIT(program, S_MOV_B32, registers(SGPR_POLL_CLOCK, 1), literal(0));
     }
 }
 
@@ -65,23 +54,28 @@ static void branch(version_encoder *self, gcn_opcode opcode, uint32_t block) {
     EMIT_TO(self->code.program, opcode, label_of(self, block));
 }
 
-static gcn_opcode branch_on(uint8_t scc) {
-    return scc ? S_CBRANCH_SCC1 : S_CBRANCH_SCC0;
+static gcn_opcode branch_on(gcn_condition condition) {
+    return S_CBRANCH_SCC0 + condition;
 }
 
+/* A poll waits until after the moves of its block, where its branch can be the loop's own. */
 static void encode_block(version_encoder *self, uint32_t position) {
     const machine_block *block = block_of(self->code.function, self->layout.order.items[position]);
     block_exit exit = exit_of(&self->layout, position, GCN_LEAVE);
+    bool ends_in_poll = false;
     for (uint32_t i = 0; i < exit.body_length; i++) {
         const machine_instruction *instruction = block->instructions.items[i];
         if (instruction->opcode == GCN_LEAVE) {
             branch(self, branch_on(instruction->condition), self->layout.way_out);
-        } else if (instruction->opcode == GCN_POLL && i + 1 == block->instructions.count &&
+        } else if (instruction->opcode == GCN_POLL && !exit.is_conditional &&
                    exit.otherwise != FALLS_THROUGH) {
-            expand_poll(&self->code, label_of(self, exit.otherwise));
+            ends_in_poll = true;
         } else {
             expand_gcn_instruction(&self->code, instruction);
         }
+    }
+    if (ends_in_poll) {
+        expand_poll(&self->code, label_of(self, exit.otherwise));
     }
     if (block->successors.count == 0) {
         self->code.exec = NO_OPERAND;
@@ -130,8 +124,7 @@ static uint32_t greater(uint32_t left, uint32_t right) {
 static kernel_image measure(const machine_target *self, machine_function *const *versions,
                             const compiled_kernel *kernel) {
     uint32_t arguments = kernel->argument_count + HIDDEN_ARGUMENT_COUNT;
-    kernel_image image = {self->details, .launch_bytes = (uint32_t)(sizeof(gpu_launch) +
-                                                                    arguments * sizeof(uint64_t))};
+    kernel_image image = {self->details, .launch_bytes = (uint32_t)AMDGCN_LAUNCH_BYTES(arguments)};
     for (unsigned version = 0; version < VERSION_COUNT; version++) {
         const bank_usage *usage = versions[version]->usage;
         register_map map = map_registers(versions[version]);
@@ -146,22 +139,15 @@ static kernel_image measure(const machine_target *self, machine_function *const 
 
 static gcn_program build_program(arena *memory, machine_function *const *versions,
                                  const kernel_image *image) {
-    gcn_program body = {memory, .processor = image->processor};
-    int32_t exact = program_label(&body);
-    int32_t end_of_wave = program_label(&body);
-    encode_version(&body, versions[VERSION_OPTIMISTIC], exact, end_of_wave);
-    EMIT_TO(&body, GCN_LABEL, exact);
-    encode_version(&body, versions[VERSION_EXACT], end_of_wave, end_of_wave);
-    EMIT_TO(&body, GCN_LABEL, end_of_wave);
-    EMIT_TO(&body, S_ENDPGM, 0);
-
-    gcn_program program = {memory, image->processor, .is_loop_head = body.is_loop_head};
-    emit_prologue(&program, &body, image->scratch_bytes > 0);
-    vector_reserve(memory, &program.instructions,
-                   program.instructions.count + body.instructions.count);
-    for_each (instruction, &body.instructions) {
-        program_add(&program, *instruction);
-    }
+    gcn_program program = {memory, .processor = image->processor};
+    int32_t exact = program_label(&program);
+    int32_t end_of_wave = program_label(&program);
+    emit_prologue(&program, versions, image->scratch_bytes > 0);
+    encode_version(&program, versions[VERSION_OPTIMISTIC], exact, end_of_wave);
+    EMIT_TO(&program, GCN_LABEL, exact);
+    encode_version(&program, versions[VERSION_EXACT], end_of_wave, end_of_wave);
+    EMIT_TO(&program, GCN_LABEL, end_of_wave);
+    EMIT_TO(&program, S_ENDPGM, 0);
     return program;
 }
 

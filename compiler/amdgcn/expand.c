@@ -1,4 +1,4 @@
-/* SCC stays live from a comparison to its consumer, and vcc through a division, with only the
+/* SCC stays live from a comparison to its consumer, and so does vcc, with only the
  * allocator's moves between, so no move may change them. */
 #include "compiler/amdgcn/expand.h"
 
@@ -6,14 +6,14 @@
 #include "compiler/ir/operations.h"
 
 enum {
-    POLL_CLOCK_STEP = 1 << 20 /* the clock overflows every 4096 iterations */
+    POLL_CLOCK_STEP = (1ULL << 32) / POLL_INTERVAL
 };
 
 register_map map_registers(const machine_function *function) {
     const bank_usage *usage = function->usage;
     register_map map = {0};
-    map.first[BANK_SCALAR_PAIR] = RESERVED_SGPRS;
-    map.first[BANK_SCALAR] = RESERVED_SGPRS + 2 * usage[BANK_SCALAR_PAIR].registers;
+    map.first[BANK_SCALAR_PAIR] = function->banks[BANK_SCALAR].reserved;
+    map.first[BANK_SCALAR] = map.first[BANK_SCALAR_PAIR] + 2 * usage[BANK_SCALAR_PAIR].registers;
     map.scalar_registers = map.first[BANK_SCALAR] + usage[BANK_SCALAR].registers;
     map.first[BANK_VECTOR_PAIR] = reserved_vgprs(function) + 1;
     map.first[BANK_VECTOR] = reserved_vgprs(function) + 2 * usage[BANK_VECTOR_PAIR].registers;
@@ -28,20 +28,22 @@ register_map map_registers(const machine_function *function) {
     return map;
 }
 
-static unsigned width_of(unsigned bank) {
-    return is_pair_bank(bank) ? 2 : 1;
-}
-
 static gcn_operand scratch(unsigned bank) {
     return registers(is_vector_bank(bank) ? REGISTER_V0 + VGPR_SCRATCH : SGPR_SCRATCH,
                      width_of(bank));
+}
+
+static gcn_operand operand_of_constant(const gcn_constant *constant) {
+    return constant->kind == GCN_PINNED
+               ? registers((unsigned)constant->value, width_of(constant->bank))
+               : literal(constant->value);
 }
 
 /* Of a value in a register, or of a constant that stands in the instruction. */
 static gcn_operand operand_of(const expander *self, value_id value) {
     const machine_value *about = value_of(self->function, value);
     if (about->storage == IN_CONSTANT) {
-        return literal(value ? ((const gcn_constant *)about->constant)->value : 0);
+        return value ? operand_of_constant(about->constant) : NO_OPERAND;
     }
     if (about->location == self->function->banks[about->bank].allocatable) {
         return scratch(about->bank);
@@ -80,21 +82,17 @@ static void copy(expander *self, gcn_operand to, gcn_operand from) {
 }
 
 static void load_launch_field(expander *self, gcn_operand to, size_t offset) {
-    program_add(self->program, (gcn_instruction){to.count == 2 ? S_LOAD_DWORDX2 : S_LOAD_DWORD,
+    program_add(self->program, (gcn_instruction){S_LOAD_DWORD + __builtin_ctz(to.count),
                                                  to,
                                                  {registers(SGPR_LAUNCH, 2)},
                                                  .offset = (int32_t)offset});
 }
 
 static void load_constant(expander *self, gcn_operand to, const gcn_constant *constant) {
-    static const unsigned fixed[] = {
-        [GCN_FIRST_X] = SGPR_FIRST_X, [GCN_ROW] = SGPR_ROW, [GCN_LANE] = REGISTER_V0 + VGPR_LANE};
     if (constant->kind == GCN_IN_LAUNCH) {
         load_launch_field(self, to, (size_t)constant->value);
     } else {
-        copy(self, to,
-             constant->kind == GCN_BITS ? literal(constant->value)
-                                        : registers(fixed[constant->kind], 1));
+        copy(self, to, operand_of_constant(constant));
     }
 }
 
@@ -147,8 +145,8 @@ static void load(expander *self, gcn_operand to, value_id value) {
 /* The value's own register, or else its bank's scratch register with the value loaded. */
 static gcn_operand from_anywhere(expander *self, value_id value) {
     const machine_value *about = value_of(self->function, value);
-    gcn_operand place =
-        about->storage == IN_REGISTER ? operand_of(self, value) : scratch(about->bank);
+    bool is_in_place = about->storage == IN_REGISTER || about->bank == BANK_COUNT;
+    gcn_operand place = is_in_place ? operand_of(self, value) : scratch(about->bank);
     load(self, place, value);
     return place;
 }
@@ -166,6 +164,7 @@ static gcn_operand source_of(const expander *self, const machine_instruction *in
                              unsigned position, bool wide, bool high) {
     gcn_operand source = operand_of(self, instruction->uses[position]);
     source.negated = instruction->immediate >> position & IS_NEGATED;
+    source.absolute = instruction->immediate >> position & IS_ABSOLUTE;
     return wide ? source
                 : half_of(source, high || (instruction->immediate >> position & TAKES_HIGH_HALF));
 }
@@ -176,7 +175,10 @@ static gcn_instruction translate(const expander *self, const machine_instruction
     gcn_instruction real = {opcode, operand_of(self, instruction->result),
                             .offset = instruction->offset};
     real.result = form->operands[0] == 'v' ? half_of(real.result, high) : real.result;
-    for (unsigned i = 0; i < source_count(form); i++) {
+    if (form->operands[0] == 'S' && !instruction->result) {
+        real.result = registers(REGISTER_VCC, 2);
+    }
+    for (unsigned i = 0; i < form->source_count; i++) {
         real.sources[i] = source_of(self, instruction, i, is_wide_source(form, i), high);
     }
     return real;
@@ -278,6 +280,10 @@ static void expand_on_all_lanes(expander *self, const machine_instruction *instr
     case OPCODE_MOVE:
     case GCN_COPY:
         expand_move(self, instruction);
+        break;
+    case GCN_PIN:
+        load(self, registers((unsigned)instruction->immediate, instruction->bytes / 4U),
+             instruction->uses[0]);
         break;
     case GCN_FENCE:
         expand_fence(self, (fence_kind)instruction->immediate);

@@ -79,7 +79,7 @@ static bool spoils_clause(const padder *self, const gcn_instruction *instruction
         return false;
     }
     bool has_results = instruction->result.count > 0;
-    bool clashes = source_count(form) > 1 || overwrites_source(instruction, instruction);
+    bool clashes = form->source_count > 1 || overwrites_source(instruction, instruction);
     for_each (earlier, &self->clause) {
         has_results |= earlier->result.count > 0;
         clashes |= overwrites_source(earlier, instruction) ||

@@ -27,15 +27,16 @@ typedef enum gcn_flag {
     FROM_HOST = 1 << 6,        /* goes past the caches */
     NEEDS_SCOPE_BITS = 1 << 7, /* is for only the processors that have them */
     LACKS_SCOPE_BITS = 1 << 8, /* and for only the others */
+    TESTS_RESULT = 1 << 9,     /* sets SCC if its result, a mask, is not empty */
 } gcn_flag;
 
 /* Name, mnemonic, format, opcode, operands and flags. The operands are the result, a colon, and the
  * size in bytes of each source, with x for sixteen. The result is s or v for a scalar or a vector
- * register, a capital for a pair, or - for none. */
+ * register, a capital for more than one, or - for none. */
 #define GCN_INSTRUCTIONS(X)                                                                        \
     X(S_MOV_B32, "s_mov_b32", SOP1, 0x000, "s:4", 0)                                               \
     X(S_MOV_B64, "s_mov_b64", SOP1, 0x001, "S:8", 0)                                               \
-    X(S_NOT_B64, "s_not_b64", SOP1, 0x005, "S:8", 0)                                               \
+    X(S_NOT_B64, "s_not_b64", SOP1, 0x005, "S:8", TESTS_RESULT)                                    \
     X(S_BCNT1_I32_B32, "s_bcnt1_i32_b32", SOP1, 0x00c, "s:4", 0)                                   \
     X(S_GETPC_B64, "s_getpc_b64", SOP1, 0x01c, "S:", 0)                                            \
     X(S_SETPC_B64, "s_setpc_b64", SOP1, 0x01d, "-:8", 0)                                           \
@@ -55,10 +56,10 @@ typedef enum gcn_flag {
     X(S_MUL_HI_U32, "s_mul_hi_u32", SOP2, 0x02c, "s:44", 0)                                        \
     X(S_MUL_HI_I32, "s_mul_hi_i32", SOP2, 0x02d, "s:44", 0)                                        \
     X(S_CSELECT_B64, "s_cselect_b64", SOP2, 0x00b, "S:88", 0)                                      \
-    X(S_AND_B64, "s_and_b64", SOP2, 0x00d, "S:88", 0)                                              \
-    X(S_OR_B64, "s_or_b64", SOP2, 0x00f, "S:88", 0)                                                \
-    X(S_XOR_B64, "s_xor_b64", SOP2, 0x011, "S:88", 0)                                              \
-    X(S_ANDN2_B64, "s_andn2_b64", SOP2, 0x013, "S:88", 0)                                          \
+    X(S_AND_B64, "s_and_b64", SOP2, 0x00d, "S:88", TESTS_RESULT)                                   \
+    X(S_OR_B64, "s_or_b64", SOP2, 0x00f, "S:88", TESTS_RESULT)                                     \
+    X(S_XOR_B64, "s_xor_b64", SOP2, 0x011, "S:88", TESTS_RESULT)                                   \
+    X(S_ANDN2_B64, "s_andn2_b64", SOP2, 0x013, "S:88", TESTS_RESULT)                               \
     X(S_CMP_EQ_U32, "s_cmp_eq_u32", SOPC, 0x006, "-:44", 0)                                        \
     X(S_CMP_LT_I32, "s_cmp_lt_i32", SOPC, 0x004, "-:44", 0)                                        \
     X(S_CMP_LT_U32, "s_cmp_lt_u32", SOPC, 0x00a, "-:44", 0)                                        \
@@ -68,9 +69,14 @@ typedef enum gcn_flag {
     X(S_BRANCH, "s_branch", SOPP, 0x002, "-:", BRANCHES)                                           \
     X(S_CBRANCH_SCC0, "s_cbranch_scc0", SOPP, 0x004, "-:", BRANCHES)                               \
     X(S_CBRANCH_SCC1, "s_cbranch_scc1", SOPP, 0x005, "-:", BRANCHES)                               \
+    X(S_CBRANCH_VCCZ, "s_cbranch_vccz", SOPP, 0x006, "-:", BRANCHES)                               \
+    X(S_CBRANCH_VCCNZ, "s_cbranch_vccnz", SOPP, 0x007, "-:", BRANCHES)                             \
     X(S_WAITCNT, "s_waitcnt", SOPP, 0x00c, "-:", 0)                                                \
     X(S_LOAD_DWORD, "s_load_dword", SMEM, 0x000, "s:8", 0)                                         \
     X(S_LOAD_DWORDX2, "s_load_dwordx2", SMEM, 0x001, "S:8", 0)                                     \
+    X(S_LOAD_DWORDX4, "s_load_dwordx4", SMEM, 0x002, "S:8", 0)                                     \
+    X(S_LOAD_DWORDX8, "s_load_dwordx8", SMEM, 0x003, "S:8", 0)                                     \
+    X(S_LOAD_DWORDX16, "s_load_dwordx16", SMEM, 0x004, "S:8", 0)                                   \
     X(V_MOV_B32, "v_mov_b32_e32", VOP1, 0x001, "v:4", 0)                                           \
     X(V_READFIRSTLANE_B32, "v_readfirstlane_b32", VOP1, 0x002, "s:4", READS_LANE)                  \
     X(V_READLANE_B32, "v_readlane_b32", VOP3, 0x289, "s:44", READS_LANE)                           \
@@ -88,6 +94,16 @@ typedef enum gcn_flag {
     X(V_LSHLREV_B32, "v_lshlrev_b32_e64", VOP3, 0x112, "v:44", 0)                                  \
     X(V_LSHRREV_B32, "v_lshrrev_b32_e64", VOP3, 0x110, "v:44", 0)                                  \
     X(V_ASHRREV_I32, "v_ashrrev_i32_e64", VOP3, 0x111, "v:44", 0)                                  \
+    X(V_ADD3_U32, "v_add3_u32", VOP3, 0x1ff, "v:444", 0)                                           \
+    X(V_LSHL_ADD_U32, "v_lshl_add_u32", VOP3, 0x1fd, "v:444", 0)                                   \
+    X(V_ADD_LSHL_U32, "v_add_lshl_u32", VOP3, 0x1fe, "v:444", 0)                                   \
+    X(V_XAD_U32, "v_xad_u32", VOP3, 0x1f3, "v:444", 0)                                             \
+    X(V_LSHL_OR_B32, "v_lshl_or_b32", VOP3, 0x200, "v:444", 0)                                     \
+    X(V_AND_OR_B32, "v_and_or_b32", VOP3, 0x201, "v:444", 0)                                       \
+    X(V_OR3_B32, "v_or3_b32", VOP3, 0x202, "v:444", 0)                                             \
+    X(V_BFE_U32, "v_bfe_u32", VOP3, 0x1c8, "v:444", 0)                                             \
+    X(V_BFE_I32, "v_bfe_i32", VOP3, 0x1c9, "v:444", 0)                                             \
+    X(V_MAD_I32_I24, "v_mad_i32_i24", VOP3, 0x1c2, "v:444", 0)                                     \
     X(V_BCNT_U32_B32, "v_bcnt_u32_b32", VOP3, 0x28b, "v:44", 0)                                    \
     X(V_MBCNT_LO_U32_B32, "v_mbcnt_lo_u32_b32", VOP3, 0x28c, "v:44", 0)                            \
     X(V_MBCNT_HI_U32_B32, "v_mbcnt_hi_u32_b32", VOP3, 0x28d, "v:44", 0)                            \
@@ -140,6 +156,18 @@ typedef enum gcn_flag {
     X(V_CMP_LT_F64, "v_cmp_lt_f64_e64", VOP3, 0x061, "S:88", 0)                                    \
     X(V_CMP_LE_F32, "v_cmp_le_f32_e64", VOP3, 0x043, "S:44", 0)                                    \
     X(V_CMP_LE_F64, "v_cmp_le_f64_e64", VOP3, 0x063, "S:88", 0)                                    \
+    X(V_CMP_NE_U32, "v_cmp_ne_u32_e64", VOP3, 0x0cd, "S:44", 0)                                    \
+    X(V_CMP_NE_U64, "v_cmp_ne_u64_e64", VOP3, 0x0ed, "S:88", 0)                                    \
+    X(V_CMP_GE_I32, "v_cmp_ge_i32_e64", VOP3, 0x0c6, "S:44", 0)                                    \
+    X(V_CMP_GE_I64, "v_cmp_ge_i64_e64", VOP3, 0x0e6, "S:88", 0)                                    \
+    X(V_CMP_GE_U32, "v_cmp_ge_u32_e64", VOP3, 0x0ce, "S:44", 0)                                    \
+    X(V_CMP_GE_U64, "v_cmp_ge_u64_e64", VOP3, 0x0ee, "S:88", 0)                                    \
+    X(V_CMP_NEQ_F32, "v_cmp_neq_f32_e64", VOP3, 0x04d, "S:44", 0)                                  \
+    X(V_CMP_NEQ_F64, "v_cmp_neq_f64_e64", VOP3, 0x06d, "S:88", 0)                                  \
+    X(V_CMP_NLT_F32, "v_cmp_nlt_f32_e64", VOP3, 0x04e, "S:44", 0)                                  \
+    X(V_CMP_NLT_F64, "v_cmp_nlt_f64_e64", VOP3, 0x06e, "S:88", 0)                                  \
+    X(V_CMP_NLE_F32, "v_cmp_nle_f32_e64", VOP3, 0x04c, "S:44", 0)                                  \
+    X(V_CMP_NLE_F64, "v_cmp_nle_f64_e64", VOP3, 0x06c, "S:88", 0)                                  \
     X(BUFFER_WBINVL1_VOL, "buffer_wbinvl1_vol", CACHE, 0x03f, "-:", LACKS_SCOPE_BITS)              \
     X(BUFFER_WBL2, "buffer_wbl2", CACHE, 0x028, "-:", NEEDS_SCOPE_BITS)                            \
     X(BUFFER_INV, "buffer_inv", CACHE, 0x029, "-:", NEEDS_SCOPE_BITS)                              \
@@ -172,7 +200,7 @@ typedef enum gcn_opcode {
     GCN_INSTRUCTION_COUNT,
 
     /* Each of these stands for a sequence. */
-    GCN_BRANCH, /* to the first successor, if SCC equals `condition` */
+    GCN_BRANCH, /* to the first successor, if the gcn_condition in `condition` holds */
     GCN_LEAVE,  /* the version, likewise */
     GCN_POLL,   /* ends the wave if the launch is cancelled */
     GCN_PAIR,   /* of two halves */
@@ -182,22 +210,28 @@ typedef enum gcn_opcode {
     GCN_RECORD_VALUE,   /* a store whose value may be anywhere */
     GCN_FENCE,          /* of the fence_kind in `immediate` */
     GCN_COPY,           /* which, unlike a move, no use can get ahead of */
+    GCN_PIN,            /* gives the register `immediate` and those after it a constant's `bytes` */
     GCN_LABEL,          /* only in finished code */
 } gcn_opcode;
+
+/* In the order of their branch instructions. Flipping the low bit negates one. */
+typedef enum gcn_condition {
+    IF_SCC_CLEAR,
+    IF_SCC_SET,
+    IF_VCC_EMPTY,
+    IF_VCC_NOT_EMPTY
+} gcn_condition;
 
 typedef struct gcn_form {
     const char *mnemonic;
     gcn_format format;
     uint16_t opcode;
+    uint8_t source_count;
     const char *operands;
     unsigned flags;
 } gcn_form;
 
 extern const gcn_form gcn_forms[GCN_INSTRUCTION_COUNT];
-
-static inline unsigned source_count(const gcn_form *form) {
-    return (unsigned)strlen(form->operands) - 2;
-}
 
 static inline bool is_wide_source(const gcn_form *form, unsigned source) {
     return form->operands[2 + source] != '4';
@@ -205,13 +239,18 @@ static inline bool is_wide_source(const gcn_form *form, unsigned source) {
 
 /* A machine instruction's first three uses are its sources. A 32-bit source that is given a pair
  * takes the low half, and a vector instruction whose `bytes` are eight runs once for each half.
- * A load or a store whose `condition` is set has the scope of the device. `immediate` has these
- * bits for each source, shifted left by its position. */
+ * A vector comparison without a result writes vcc. A load or a store whose `condition` is set has
+ * the scope of the device. `immediate` has these bits for each source, shifted left by its
+ * position.
+ */
 enum {
     TAKES_HIGH_HALF = 1 << 0,
     IS_NEGATED = 1 << 3,
-    USE_MASK = 3, /* the lanes that a memory instruction is for, if not all */
-    MAX_MEMORY_OFFSET = 4095
+    IS_ABSOLUTE = 1 << 6, /* before any negation */
+    USE_MASK = 3,         /* the lanes that a memory instruction is for, if not all */
+    MAX_MEMORY_OFFSET = 4095,
+    MIN_INLINE_INT = -16,
+    MAX_INLINE_INT = 64
 };
 
 /* What a machine value in IN_CONSTANT storage is. One in no bank stands in the instruction itself.
@@ -220,19 +259,30 @@ typedef struct gcn_constant {
     enum {
         GCN_BITS,
         GCN_IN_LAUNCH, /* `value` is the field's offset */
-        GCN_FIRST_X,
-        GCN_ROW,
-        GCN_LANE
+        GCN_PINNED     /* `value` is a register that always holds it */
     } kind;
     uint32_t bank;
     int64_t value;
 } gcn_constant;
+
+/* Registers are numbered as source operands are. */
+enum {
+    REGISTER_FLAT_SCRATCH = 102,
+    REGISTER_VCC = 106,
+    REGISTER_EXEC = 126,
+    REGISTER_V0 = 256,
+    REGISTER_LIMIT = 512
+};
 
 /* The operand code of a constant that takes no literal, or zero. */
 unsigned inline_code(int64_t bits, bool wide);
 
 static inline bool is_pair_bank(unsigned bank) {
     return bank == BANK_SCALAR_PAIR || bank == BANK_VECTOR_PAIR;
+}
+
+static inline unsigned width_of(unsigned bank) {
+    return is_pair_bank(bank) ? 2 : 1;
 }
 
 static inline bool is_vector_bank(unsigned bank) {

@@ -68,7 +68,7 @@ static void put_string(packer *self, const char *key, const char *string) {
     pack_string(self, string);
 }
 
-/* The kernel has one argument: a gpu_launch, by value. */
+/* The kernel has one argument: an amdgcn_launch, by value. */
 static void pack_arguments(packer *self, const kernel_image *image) {
     pack_array(self, 1);
     pack_map(self, 4);

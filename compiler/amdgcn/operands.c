@@ -1,4 +1,5 @@
 /* Constants, the ways between the register files, and the rules for operands. */
+#include "compiler/amdgcn/amdgcn.h"
 #include "compiler/amdgcn/launch.h"
 #include "compiler/amdgcn/selector.h"
 
@@ -23,6 +24,10 @@ source constant_bits(gcn_selector *self, bool wide, int64_t bits) {
 source launch_value(gcn_selector *self, bool wide, size_t offset) {
     return intern(self, (gcn_constant){GCN_IN_LAUNCH, wide ? BANK_SCALAR_PAIR : BANK_SCALAR,
                                        (int64_t)offset});
+}
+
+source argument_field(gcn_selector *self, const ir_node *argument, bool wide, size_t offset) {
+    return launch_value(self, wide, AMDGCN_LAUNCH_BYTES((size_t)argument->immediate) + offset);
 }
 
 static const int64_t *bits_of(const gcn_selector *self, source operand) {
@@ -108,11 +113,11 @@ static machine_instruction legalise_all(gcn_selector *self, gcn_opcode opcode, s
                                         reading narrow) {
     const gcn_form *form = &gcn_forms[opcode];
     source bus = NO_SOURCE;
-    for (unsigned i = source_count(form); i-- > 0;) {
+    for (unsigned i = form->source_count; i-- > 0;) {
         sources[i] =
             legalise(self, sources[i], is_wide_source(form, i) ? READS_WHOLE : narrow, &bus);
     }
-    return with_sources(opcode, sources, source_count(form));
+    return with_sources(opcode, sources, form->source_count);
 }
 
 machine_instruction legal_vector(gcn_selector *self, gcn_opcode opcode, source first, source second,
@@ -143,7 +148,9 @@ source pair_sequence(gcn_selector *self, gcn_opcode opcode, source first, source
         source carry = plain(UINT32_MAX);
         sources[i] = legalise(self, sources[i], READS_BOTH_HALVES, &carry);
     }
-    return plain(emit_value(&self->emitter, BANK_VECTOR_PAIR, with_sources(opcode, sources, 2)));
+    machine_instruction sequence = with_sources(opcode, sources, COUNT_OF(sources));
+    sequence.flags |= INSTRUCTION_TWO_ADDRESS;
+    return plain(emit_value(&self->emitter, BANK_VECTOR_PAIR, sequence));
 }
 
 /* A scalar instruction has room for one 32-bit literal. */
@@ -152,7 +159,7 @@ machine_instruction legal_scalar(gcn_selector *self, gcn_opcode opcode, source f
     const gcn_form *form = &gcn_forms[opcode];
     source sources[] = {first, second};
     bool has_room = true;
-    unsigned count = source_count(form) == 1 ? 1 : COUNT_OF(sources);
+    unsigned count = form->source_count == 1 ? 1 : COUNT_OF(sources);
     for (unsigned i = 0; i < count; i++) {
         bool wide = is_wide_source(form, i);
         bool is_inline = fits_inline(self, sources[i], wide ? READS_WHOLE : READS_ONE_HALF);
@@ -169,11 +176,15 @@ source scalar2(gcn_selector *self, gcn_opcode opcode, source first, source secon
 }
 
 static source first_x(gcn_selector *self) {
-    return intern(self, (gcn_constant){GCN_FIRST_X, BANK_SCALAR, 0});
+    source group = intern(self, (gcn_constant){GCN_PINNED, BANK_SCALAR, SGPR_GROUP_X});
+    source before = scalar2(self, S_LSHL_B32, group,
+                            constant_bits(self, false, __builtin_ctz(AMDGCN_WAVE_LANES)));
+    return scalar2(self, S_ADD_U32, before,
+                   launch_value(self, false, offsetof(gpu_launch, first_x)));
 }
 
 static source own_lane(gcn_selector *self) {
-    return intern(self, (gcn_constant){GCN_LANE, BANK_VECTOR, 0});
+    return intern(self, (gcn_constant){GCN_PINNED, BANK_VECTOR, REGISTER_V0 + VGPR_LANE});
 }
 
 source own_x(gcn_selector *self) {
@@ -181,15 +192,16 @@ source own_x(gcn_selector *self) {
 }
 
 source own_row(gcn_selector *self) {
-    return intern(self, (gcn_constant){GCN_ROW, BANK_SCALAR, 0});
+    source group = intern(self, (gcn_constant){GCN_PINNED, BANK_SCALAR, SGPR_GROUP_Y});
+    return scalar2(self, S_ADD_U32, group,
+                   launch_value(self, false, offsetof(gpu_launch, first_y)));
 }
 
 static source leaf_value(gcn_selector *self, const ir_node *leaf) {
     bool wide = type_is_wide(leaf->type);
     switch (leaf->operation) {
     case IR_ARGUMENT:
-        return launch_value(self, wide,
-                            offsetof(gpu_launch, arguments) + leaf->immediate * sizeof(uint64_t));
+        return argument_field(self, leaf, wide, offsetof(amdgcn_argument, bits));
     case IR_RANGE_END:
         return launch_value(self, false, offsetof(gpu_launch, end_x));
     case IR_RANGE_START:
@@ -228,7 +240,27 @@ source lanes_of(gcn_selector *self, const ir_node *node) {
     }
     source steps = own_lane(self);
     if (node->shape.stride != 1) {
-        steps = vector2(self, V_MUL_LO_U32, steps, constant_bits(self, false, node->shape.stride));
+        source stride = constant_bits(self, false, node->shape.stride);
+        if (node->shape.stride >= MIN_INLINE_INT && node->shape.stride <= MAX_INLINE_INT) {
+            return vector3(self, V_MAD_I32_I24, steps, stride, value);
+        }
+        steps = vector2(self, V_MUL_LO_U32, steps, stride);
     }
     return node->operation == IR_LANE ? steps : vector2(self, V_ADD_U32, value, steps);
+}
+
+source operand_for(gcn_selector *self, const ir_node *node) {
+    bool is_negated = node->operation == IR_NEG;
+    node = is_negated ? input(node, 0) : node;
+    source operand = NO_SOURCE;
+    if (node->operation == IR_ABS && !node_has(input(node, 0), IS_LEAF)) {
+        operand = (source){lanes_of(self, input(node, 0)).value, IS_ABSOLUTE};
+    } else if (node->operation == IR_CONVERT && node->type == TYPE_I32 &&
+               input(node, 0)->type == TYPE_I64 && node->block == self->emitter.block &&
+               !shifts_high_half_down(input(node, 0))) {
+        operand = lanes_of(self, input(node, 0));
+    } else {
+        operand = lanes_of(self, node);
+    }
+    return is_negated ? negated(operand) : operand;
 }

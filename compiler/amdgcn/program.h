@@ -4,19 +4,11 @@
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/amdgcn/instructions.h"
 
-/* Registers are numbered as source operands are. */
-enum {
-    REGISTER_FLAT_SCRATCH = 102,
-    REGISTER_VCC = 106,
-    REGISTER_EXEC = 126,
-    REGISTER_V0 = 256,
-    REGISTER_LIMIT = 512
-};
-
 typedef struct gcn_operand {
     uint16_t first;
     uint8_t count; /* of registers; zero for a constant, and for no operand */
     bool negated;
+    bool absolute;
     int64_t bits;
 } gcn_operand;
 
@@ -59,6 +51,10 @@ void insert_hazard_padding(gcn_program *program);
 void assemble_program(gcn_program *program, code_buffer *code);
 
 #define NO_OPERAND ((gcn_operand){0})
+
+static inline bool is_branch(const gcn_instruction *instruction) {
+    return instruction->opcode != GCN_LABEL && (gcn_forms[instruction->opcode].flags & BRANCHES);
+}
 
 static inline gcn_operand registers(unsigned first, unsigned count) {
     return (gcn_operand){.first = (uint16_t)first, .count = (uint8_t)count};

@@ -12,17 +12,38 @@ enum {
     NEVER = UINT8_MAX
 };
 
+typedef struct register_age {
+    uint16_t number;
+    uint8_t age;
+} register_age;
+
+typedef VECTOR(register_age) register_ages;
+
 typedef struct scoreboard {
     arena *memory;
     uint32_t now;
     uint32_t stamps[REGISTER_LIMIT]; /* zero for none */
-    uint8_t **at_label;              /* ages, by register */
-    bool *passed;                    /* by label */
+    uint16_t marked[REGISTER_LIMIT]; /* the few registers that have one */
+    unsigned marked_count;
+    register_ages *at_label;
+    bool *passed; /* by label */
 } scoreboard;
 
 scoreboard *scoreboard_make(const gcn_program *program);
 
-void scoreboard_mark(scoreboard *self, gcn_operand operand);
+static inline void scoreboard_stamp(scoreboard *self, unsigned number, uint32_t time) {
+    if (!self->stamps[number]) {
+        self->marked[self->marked_count++] = (uint16_t)number;
+    }
+    self->stamps[number] = time > self->stamps[number] ? time : self->stamps[number];
+}
+
+static inline void scoreboard_mark(scoreboard *self, gcn_operand operand) {
+    for (unsigned i = 0; i < operand.count; i++) {
+        scoreboard_stamp(self, operand.first + i, self->now);
+    }
+}
+
 /* Forgets the events of these registers that are at least this old. */
 void scoreboard_expire(scoreboard *self, unsigned first, unsigned limit, unsigned age);
 
@@ -30,11 +51,24 @@ void scoreboard_expire(scoreboard *self, unsigned first, unsigned limit, unsigne
  * one. */
 unsigned scoreboard_age(const scoreboard *self, unsigned first, unsigned limit);
 
-static inline unsigned operand_age(const scoreboard *self, gcn_operand operand) {
-    return scoreboard_age(self, operand.first, operand.first + operand.count);
+static inline unsigned age_of_stamp(const scoreboard *self, uint32_t stamp) {
+    if (stamp == 0) {
+        return NEVER;
+    }
+    return self->now - stamp < NEVER ? self->now - stamp : NEVER - 1;
 }
 
-bool branches_backward(const scoreboard *self, const gcn_instruction *instruction);
+static inline unsigned operand_age(const scoreboard *self, gcn_operand operand) {
+    uint32_t latest = 0;
+    for (unsigned number = operand.first; number < operand.first + operand.count; number++) {
+        latest = self->stamps[number] > latest ? self->stamps[number] : latest;
+    }
+    return age_of_stamp(self, latest);
+}
+
+static inline bool branches_backward(const scoreboard *self, const gcn_instruction *instruction) {
+    return is_branch(instruction) && self->passed[instruction->offset];
+}
 
 /* Follows a label or a branch, and ignores any other instruction. */
 void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction);

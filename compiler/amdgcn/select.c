@@ -1,6 +1,11 @@
 /* Instruction selection, block by block and node by node. */
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/amdgcn/selector.h"
+#include "compiler/analysis/induction.h"
+
+enum {
+    MAX_EARLY_LENGTHS = 12
+};
 
 static unsigned bank_for_phi(const ir_node *phi) {
     if (phi->type == TYPE_BOOL) {
@@ -24,14 +29,28 @@ static void supply_phis(gcn_selector *self, const ir_block *from, const ir_block
     }
 }
 
+/* An outermost loop that is known to end soon need not look for a cancellation. */
+static bool ends_soon(const ir_function *function, const ir_loop *loop) {
+    counted_loop counted;
+    if (!loop || loop->parent || !find_counted_loop(function, loop, &counted) ||
+        !is_constant(counted.start) || !is_constant(counted.limit)) {
+        return false;
+    }
+    int64_t past = counted.limit->immediate + counted.step;
+    return past == (int32_t)past &&
+           (counted.limit->immediate - counted.start->immediate) / counted.step < POLL_INTERVAL;
+}
+
 static void select_exit(gcn_selector *self, const ir_node *node) {
     const ir_node *condition = input(node, 0);
-    machine_instruction exit = {.opcode = GCN_POLL};
     if (condition->operation != IR_NOT || input(condition, 0)->operation != IR_CANCELLED) {
-        exit.opcode = node->operation == IR_ASSUME ? GCN_LEAVE : GCN_BRANCH;
-        exit.condition = test_in_scc(self, condition) == (exit.opcode == GCN_BRANCH);
+        bool leaves = node->operation == IR_ASSUME;
+        machine_instruction exit = {.opcode = leaves ? GCN_LEAVE : GCN_BRANCH,
+                                    .condition = (uint8_t)(test_for_branch(self, node) ^ leaves)};
+        emit_effect(&self->emitter, exit);
+    } else if (!ends_soon(self->linear, node->block->loop)) {
+        emit_effect(&self->emitter, (machine_instruction){.opcode = GCN_POLL});
     }
-    emit_effect(&self->emitter, exit);
 }
 
 /* A value of its own, so that the reads of its header stay behind it. */
@@ -84,13 +103,41 @@ static void select_node(gcn_selector *self, const ir_node *node) {
     }
 }
 
+static const uint32_t *count_uses(const ir_function *function) {
+    uint32_t *counts = arena_array(function->memory, uint32_t, function->node_count);
+    for_each_value (block, &function->blocks) {
+        for_each_node (node, block) {
+            for_each_value (operand, &node->inputs) {
+                counts[operand->id]++;
+            }
+        }
+    }
+    return counts;
+}
+
+/* These loads come first, behind one wait. The nodes find them there, since they are pure. */
+static void load_lengths_of_arguments(gcn_selector *self) {
+    uint32_t count = 0;
+    self->emitter.block = self->linear->blocks.items[0];
+    for_each_value (block, &self->linear->blocks) {
+        for_each_value (node, &block->nodes) {
+            if (node->operation == IR_LENGTH && input(node, 0)->operation == IR_ARGUMENT &&
+                !block->cold && count++ < MAX_EARLY_LENGTHS) {
+                select_gcn_load(self, node);
+            }
+        }
+    }
+}
+
 void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites) {
     gcn_selector self = {
         .emitter = machine_emitter_make(function, linear),
+        .linear = linear,
         .sites = sites,
         .stored = stored_arrays(linear, linear->blocks.items[0], vector_last(&linear->blocks)),
-        .allocates = linear->allocates,
         .values = arena_array(function->memory, value_id, linear->node_count),
+        .use_counts = count_uses(linear),
+        .has_absorbed = arena_array(function->memory, bool, linear->node_count),
         .constants = {function->memory, .key_size = sizeof(gcn_constant)},
     };
     for_each_value (block, &linear->blocks) {
@@ -98,6 +145,7 @@ void amdgcn_select(const ir_function *linear, machine_function *function, site_t
             self.values[phi->id] = emit_phi(&self.emitter, block, bank_for_phi(phi));
         }
     }
+    load_lengths_of_arguments(&self);
     for_each_value (block, &linear->blocks) {
         self.emitter.block = block;
         for_each_node (node, block) {
@@ -108,4 +156,5 @@ void amdgcn_select(const ir_function *linear, machine_function *function, site_t
         }
     }
     remove_unused_values(function);
+    amdgcn_schedule(function);
 }

@@ -40,12 +40,37 @@ static const direct_row direct[IR_OPERATION_COUNT] = {
     [IR_ULT] = {S_CMP_LT_U32, .i32 = V_CMP_LT_U32, V_CMP_LT_U64},
 };
 
-static gcn_opcode vector_opcode(ir_operation operation, ir_type type) {
-    const direct_row *row = &direct[operation];
+/* The comparisons that are true where those are false. */
+static const direct_row opposite[IR_OPERATION_COUNT] = {
+    [IR_EQ] = {.i32 = V_CMP_NE_U32, V_CMP_NE_U64, V_CMP_NEQ_F32, V_CMP_NEQ_F64},
+    [IR_LT] = {.i32 = V_CMP_GE_I32, V_CMP_GE_I64, V_CMP_NLT_F32, V_CMP_NLT_F64},
+    [IR_LE] = {.f32 = V_CMP_NLE_F32, V_CMP_NLE_F64},
+    [IR_ULT] = {.i32 = V_CMP_GE_U32, V_CMP_GE_U64},
+};
+
+static gcn_opcode column_of(const direct_row *row, ir_type type) {
     if (type_is_float(type)) {
         return type_is_wide(type) ? row->f64 : row->f32;
     }
     return type_is_wide(type) ? row->i64 : row->i32;
+}
+
+static gcn_opcode vector_opcode(ir_operation operation, ir_type type) {
+    return column_of(&direct[operation], type);
+}
+
+/* Whether the node is a vector comparison that only `user` needs. */
+static bool is_own_comparison(const gcn_selector *self, const ir_node *user, const ir_node *node) {
+    return (opposite[node->operation].i32 || opposite[node->operation].f32) &&
+           input(node, 0)->type != TYPE_BOOL && self->values[node->id] &&
+           can_absorb(self, user, node);
+}
+
+static machine_instruction compare_lanes(gcn_selector *self, const direct_row *rows,
+                                         const ir_node *node) {
+    source left = operand_for(self, input(node, 0));
+    return legal_vector(self, column_of(&rows[node->operation], input(node, 0)->type), left,
+                        operand_for(self, input(node, 1)), NO_SOURCE);
 }
 
 static void set_scc(gcn_selector *self, gcn_opcode opcode, source first, source second) {
@@ -66,6 +91,28 @@ bool test_in_scc(gcn_selector *self, const ir_node *node) {
     source left = scalar_of(self, input(node, 0));
     set_scc(self, direct[node->operation].scalar, left, scalar_of(self, input(node, 1)));
     return true;
+}
+
+/* Goes down to the node's input, if it has this operation and only `*user` needs it. */
+static bool look_through(const gcn_selector *self, const ir_node **user, ir_operation operation) {
+    const ir_node *node = input(*user, 0);
+    bool matches = node->operation == operation && can_absorb(self, *user, node);
+    *user = matches ? node : *user;
+    return matches;
+}
+
+gcn_condition test_for_branch(gcn_selector *self, const ir_node *exit) {
+    const ir_node *user = exit;
+    bool wants_none = look_through(self, &user, IR_NOT);
+    bool is_opposite = look_through(self, &user, IR_ANY) && look_through(self, &user, IR_NOT);
+    if (!is_own_comparison(self, user, input(user, 0))) {
+        return test_in_scc(self, input(exit, 0)) ? IF_SCC_SET : IF_SCC_CLEAR;
+    }
+    machine_instruction compare =
+        compare_lanes(self, is_opposite ? opposite : direct, input(user, 0));
+    compare.flags = 0;
+    emit_effect(&self->emitter, compare);
+    return wants_none ? IF_VCC_EMPTY : IF_VCC_NOT_EMPTY;
 }
 
 static bool is_word(ir_type type) {
@@ -105,6 +152,9 @@ static source combine_masks(gcn_selector *self, const ir_node *node) {
         kept = scalar2(self, S_AND_B64, kept, lanes_of(self, left));
         return scalar2(self, S_OR_B64, kept, and_not(self, right, left));
     }
+    if (node->operation == IR_NOT && is_own_comparison(self, node, left)) {
+        return emit_result(self, compare_lanes(self, opposite, left));
+    }
     if (node->operation == IR_AND && (left->operation == IR_NOT || right->operation == IR_NOT)) {
         return left->operation == IR_NOT ? and_not(self, right, input(left, 0))
                                          : and_not(self, left, input(right, 0));
@@ -112,12 +162,6 @@ static source combine_masks(gcn_selector *self, const ir_node *node) {
     source first = lanes_of(self, left);
     return scalar2(self, direct[node->operation].mask, first,
                    right == left ? first : lanes_of(self, right));
-}
-
-/* Floating-point instructions negate their sources for free. */
-static source number_of(gcn_selector *self, const ir_node *node) {
-    return node->operation == IR_NEG ? negated(lanes_of(self, input(node, 0)))
-                                     : lanes_of(self, node);
 }
 
 static source fused(gcn_selector *self, ir_type type, source left, source right, source addend) {
@@ -171,8 +215,9 @@ static source near_root_of_double(gcn_selector *self, source square) {
 source multiply_longs(gcn_selector *self, source left, source right) {
     source low = vector3(self, V_MAD_U64_U32, left, right, constant_bits(self, true, 0));
     source cross = vector2(self, V_MUL_LO_U32, high_half(left), right);
-    cross = vector2(self, V_ADD_U32, cross, vector2(self, V_MUL_LO_U32, left, high_half(right)));
-    return pair_sequence(self, GCN_PAIR, low, vector2(self, V_ADD_U32, high_half(low), cross));
+    source other_cross = vector2(self, V_MUL_LO_U32, left, high_half(right));
+    return pair_sequence(self, GCN_PAIR, low,
+                         vector3(self, V_ADD3_U32, high_half(low), cross, other_cross));
 }
 
 static source convert(gcn_selector *self, ir_type to, ir_type from, source value) {
@@ -195,6 +240,13 @@ static source bitwise(gcn_selector *self, gcn_opcode opcode, bool wide, source f
                 : vector3(self, opcode, first, second, third);
 }
 
+/* The low half of a long that shifts_high_half_down. */
+static source shift_high_half(gcn_selector *self, const ir_node *shift) {
+    source word = high_half(lanes_of(self, input(shift, 0)));
+    return vector2(self, direct[shift->operation].i32,
+                   constant_bits(self, false, input(shift, 1)->immediate & 31), word);
+}
+
 static source compose(gcn_selector *self, const ir_node *node) {
     ir_type type = node->type;
     bool wide = type_is_wide(type);
@@ -204,9 +256,12 @@ static source compose(gcn_selector *self, const ir_node *node) {
     case IR_ADD:
         return pair_sequence(self, GCN_ADD_PAIRS, left, right);
     case IR_SUB:
-        return type_is_float(type)
-                   ? vector2(self, vector_opcode(IR_ADD, type), left, negated(right))
-                   : pair_sequence(self, GCN_SUBTRACT_PAIRS, left, right);
+        if (!type_is_float(type)) {
+            return pair_sequence(self, GCN_SUBTRACT_PAIRS, left, right);
+        }
+        left = operand_for(self, input(node, 0));
+        return vector2(self, vector_opcode(IR_ADD, type), left,
+                       negated(operand_for(self, input(node, 1))));
     case IR_MUL:
         return multiply_longs(self, left, right);
     case IR_DIV:
@@ -223,7 +278,9 @@ static source compose(gcn_selector *self, const ir_node *node) {
         return near_root_of_double(self, left);
     case IR_CONVERT:
     case IR_TRUNCATE:
-        return convert(self, type, input(node, 0)->type, left);
+        return type == TYPE_I32 && shifts_high_half_down(input(node, 0))
+                   ? shift_high_half(self, input(node, 0))
+                   : convert(self, type, input(node, 0)->type, operand_for(self, input(node, 0)));
     case IR_BITCAST:
     case IR_ADDRESS:
         return left;
@@ -236,6 +293,10 @@ static source compose(gcn_selector *self, const ir_node *node) {
 }
 
 static source select_lanes(gcn_selector *self, const ir_node *node) {
+    source both = node->type == TYPE_I32 ? select_fused(self, node) : NO_SOURCE;
+    if (both.value) {
+        return both;
+    }
     gcn_opcode opcode = vector_opcode(node->operation, input(node, 0)->type);
     if (!opcode) {
         return compose(self, node);
@@ -244,7 +305,7 @@ static source select_lanes(gcn_selector *self, const ir_node *node) {
     bool shifts =
         node->operation >= IR_SHL && node->operation <= IR_USHR; /* the count comes first */
     for (uint32_t i = 0; i < node->inputs.count; i++) {
-        sources[i ^ shifts] = number_of(self, input(node, i));
+        sources[i ^ shifts] = operand_for(self, input(node, i));
     }
     return vector3(self, opcode, sources[0], sources[1], sources[2]);
 }

@@ -17,6 +17,9 @@ static source scalar_address(gcn_selector *self, source base, source index, uint
 }
 
 static source object_address(gcn_selector *self, const ir_node *object) {
+    if (object->operation == IR_ARGUMENT) {
+        return argument_field(self, object, true, offsetof(amdgcn_argument, address));
+    }
     if (is_uniform(object)) {
         return scalar_address(self, LAUNCH(self, heap), scalar_of(self, object),
                               HEAP_ALIGNMENT_SHIFT, false);
@@ -29,11 +32,15 @@ static value_id mask_of(gcn_selector *self, const ir_node *mask) {
     return mask && !is_uniform(mask) ? lanes_of(self, mask).value : 0;
 }
 
-static machine_instruction at_lanes(gcn_selector *self, const element_access *element,
+static source index_of(gcn_selector *self, const element_access *element) {
+    return element->index ? operand_for(self, element->index) : NO_SOURCE;
+}
+
+static machine_instruction at_lanes(gcn_selector *self, const element_access *element, source index,
                                     gcn_opcode opcode) {
     source address = object_address(self, element->array);
-    if (element->index) {
-        address = vector3(self, V_MAD_I64_I32, lanes_of(self, element->index),
+    if (index.value) {
+        address = vector3(self, V_MAD_I64_I32, index,
                           constant_bits(self, false, 1 << element->shift), address);
     }
     return (machine_instruction){.opcode = opcode,
@@ -43,7 +50,7 @@ static machine_instruction at_lanes(gcn_selector *self, const element_access *el
 }
 
 static bool may_be_new(const gcn_selector *self, const element_access *element) {
-    return self->allocates && element->array->operation != IR_ARGUMENT;
+    return self->linear->allocates && element->array->operation != IR_ARGUMENT;
 }
 
 /* The scalar cache does not see the kernel's stores, and reads only whole words. */
@@ -52,6 +59,20 @@ static bool suits_scalar_cache(const gcn_selector *self, const element_access *e
     return is_uniform(node) && element->shift >= 2 && !may_be_new(self, element) &&
            !(node->access & ACCESS_IS_VOLATILE) &&
            (node->operation != IR_LOAD || !array_set_may_hold(&self->stored, node));
+}
+
+/* Some lane is always active, so an array that all lanes share has a first element. It is cheaper
+ * for the others to read that than to switch them off. A reference in them must be null, though. */
+static bool needs_no_mask(const element_access *element, const ir_node *node) {
+    return is_uniform(node) ||
+           (is_uniform(element->array) && element->index && node->type != TYPE_REF);
+}
+
+static source index_or_first(gcn_selector *self, const element_access *element) {
+    int32_t addend = (element->offset - (int32_t)sizeof(heap_header)) >> element->shift;
+    source index = index_of(self, element);
+    source first = constant_bits(self, false, -addend);
+    return vector3(self, V_CNDMASK_B32, first, index, lanes_of(self, element->mask));
 }
 
 /* A reference that came by a data race must still lead to its true class and length, though this
@@ -72,10 +93,11 @@ value_id select_gcn_load(gcn_selector *self, const ir_node *node) {
                                     .offset = element.offset};
         return emit_result(self, load).value;
     }
-    machine_instruction load =
-        at_lanes(self, &element,
-                 element.class_id == HEAP_CHAR_ARRAY ? GLOBAL_LOAD_USHORT : by_size[element.shift]);
-    load.uses[USE_MASK] = is_uniform(node) ? 0 : mask_of(self, element.mask);
+    bool is_redirected = element.mask && !is_uniform(node) && needs_no_mask(&element, node);
+    machine_instruction load = at_lanes(
+        self, &element, is_redirected ? index_or_first(self, &element) : index_of(self, &element),
+        element.class_id == HEAP_CHAR_ARRAY ? GLOBAL_LOAD_USHORT : by_size[element.shift]);
+    load.uses[USE_MASK] = needs_no_mask(&element, node) ? 0 : mask_of(self, element.mask);
     load.flags |= INSTRUCTION_EARLY_CLOBBER;
     load.condition = (node->access & ACCESS_IS_VOLATILE) ||
                      (node->operation != IR_LOAD && may_be_new(self, &element));
@@ -86,7 +108,8 @@ void select_gcn_store(gcn_selector *self, const ir_node *node) {
     static const gcn_opcode by_size[] = {GLOBAL_STORE_BYTE, GLOBAL_STORE_SHORT, GLOBAL_STORE_DWORD,
                                          GLOBAL_STORE_DWORDX2};
     element_access element = describe_access(node, MAX_MEMORY_OFFSET);
-    machine_instruction store = at_lanes(self, &element, by_size[element.shift]);
+    machine_instruction store =
+        at_lanes(self, &element, index_of(self, &element), by_size[element.shift]);
     store.uses[1] = in_vector(self, lanes_of(self, input(node, ELEMENT_VALUE))).value;
     store.uses[USE_MASK] = mask_of(self, element.mask);
     store.condition = (node->access & ACCESS_IS_VOLATILE) != 0;
@@ -100,7 +123,8 @@ static machine_instruction atomic_at(gcn_selector *self, const element_access *e
         [IR_ATOMIC_SWAP] = {GLOBAL_ATOMIC_SWAP, GLOBAL_ATOMIC_SWAP_X2},
         [IR_ATOMIC_COMPARE] = {GLOBAL_ATOMIC_CMPSWAP, GLOBAL_ATOMIC_CMPSWAP_X2},
     };
-    machine_instruction atomic = at_lanes(self, element, opcodes[operation][element->shift == 3]);
+    machine_instruction atomic =
+        at_lanes(self, element, index_of(self, element), opcodes[operation][element->shift == 3]);
     atomic.uses[1] = in_vector(self, value).value;
     atomic.uses[USE_MASK] = mask;
     atomic.flags |= INSTRUCTION_EARLY_CLOBBER | INSTRUCTION_HAS_EFFECT;
@@ -202,8 +226,9 @@ void select_gcn_record(gcn_selector *self, const ir_node *record) {
     node_vector values = add_site(self->sites, record, 1);
     const deopt_site *site = &vector_last(&self->sites->sites);
     record_writer writer = {self, .mask = mask_of(self, input(record, 0))};
+    source row = own_row(self);
     writer.address = claim_slots(self, writer.mask);
-    write_field(&writer, offsetof(gpu_slot, y), own_row(self));
+    write_field(&writer, offsetof(gpu_slot, y), row);
     write_field(&writer, offsetof(gpu_slot, record.lanes), constant_bits(self, true, 1));
     write_field(&writer, offsetof(gpu_slot, record.site),
                 constant_bits(self, false, self->sites->sites.count - 1));

@@ -11,12 +11,14 @@
 
 /* What a channel's kernels read from the host's memory. */
 typedef struct argument_page {
-    alignas(gpu_launch) char launch[MAX_LAUNCH_BYTES];
+    alignas(amdgcn_launch) char launch[AMDGCN_LAUNCH_BYTES(MAX_LAUNCH_ARGUMENTS)];
     _Atomic uint32_t cancel;
 } argument_page;
 
 typedef struct amd_channel {
     gpu_channel base;
+    alignas(gpu_launch) char launch[MAX_LAUNCH_BYTES];
+    amdgcn_launch *arguments; /* what the kernel gets of it */
     gpu_completion copies[STAGING_COUNT];
     gpu_queue queue; /* only once it has had a launch */
 } amd_channel;
@@ -43,7 +45,8 @@ static gpu_channel *amd_open_channel(gpu_card *card, rpc_error *error) {
         is_whole = gpu_completion_create(&self->copies[turn], error);
     }
     if (is_whole) {
-        self->base = (gpu_channel){card, pinned, (gpu_launch *)page->launch, &page->cancel,
+        self->arguments = (amdgcn_launch *)page->launch;
+        self->base = (gpu_channel){card, pinned, (gpu_launch *)self->launch, &page->cancel,
                                    (uintptr_t)&page->cancel};
         return &self->base;
     }
@@ -74,7 +77,10 @@ static bool amd_launch(gpu_channel *channel, const device_program *program, slic
         return false;
     }
     gpu_grid grid = {roundup(items.width, AMDGCN_WAVE_LANES), items.height, AMDGCN_WAVE_LANES};
-    gpu_dispatch(queue, &((const amd_program *)program)->executable, grid, channel->launch);
+    amdgcn_launch *arguments = ((amd_channel *)channel)->arguments;
+    amdgcn_write_launch(arguments, channel->launch,
+                        program->kernel->argument_count + HIDDEN_ARGUMENT_COUNT);
+    gpu_dispatch(queue, &((const amd_program *)program)->executable, grid, arguments);
     return true;
 }
 

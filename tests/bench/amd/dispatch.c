@@ -1,8 +1,8 @@
 /* Runs one kernel, ours or clang's, on the first GPU, and prints how many work items deoptimized.
  *
  * HEAP is a file with a heap image, which is changed in place. An argument is either a number, for
- * its raw bits, or @OFFSET, for the array whose header is there. Our code gets a gpu_launch
- * with references. clang's gets the arguments alone, with pointers to elements, and then ITEMS. */
+ * its raw bits, or @OFFSET, for the array whose header is there. Our code gets its usual
+ * launch. clang's gets the arguments alone, with pointers to elements, and then ITEMS. */
 #include "compiler/amdgcn/launch.h"
 #include "compiler/heap.h"
 #include "hsa/memory.h"
@@ -144,7 +144,10 @@ static uint32_t run_ours(trial *self) {
     };
     write_arguments(self, false, launch->arguments);
     upload(self, counter);
-    dispatch(self, launch);
+    amdgcn_launch *resolved =
+        allocate(self, MEMORY_ARGUMENTS, AMDGCN_LAUNCH_BYTES(self->argument_count));
+    amdgcn_write_launch(resolved, launch, self->argument_count);
+    dispatch(self, resolved);
     download(self, counter);
     return deopts;
 }

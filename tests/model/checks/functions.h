@@ -17,6 +17,10 @@ static inline uint32_t high_half(pattern value) {
     return value.u64 >> 32;
 }
 
+static inline uint32_t low_24(pattern value) {
+    return (int32_t)(value.u32 << 8) >> 8;
+}
+
 /* The lanes leave the loop at different times. */
 static inline uint64_t collatz_steps(uint64_t start) {
     uint64_t steps = 0;
@@ -83,6 +87,21 @@ __attribute__((noinline, unused)) static uint64_t called(uint64_t a, uint64_t b)
     X(less_64, u64, u32, a.i64 < b.i64)                                                            \
     X(below_32, u64, u32, a.u32 < b.u32)                                                           \
     X(below_64, u64, u32, a.u64 < b.u64)                                                           \
+    X(unequal_32, u64, u32, a.u32 != b.u32)                                                        \
+    X(at_least_32, u64, u32, a.i32 >= b.i32)                                                       \
+    X(at_least_64, u64, u32, a.i64 >= b.i64)                                                       \
+    X(not_below_32, u64, u32, a.u32 >= b.u32)                                                      \
+    X(not_below_64, u64, u32, a.u64 >= b.u64)                                                      \
+    X(add_three, u64, u32, a.u32 + b.u32 + high_half(a))                                           \
+    X(or_three, u64, u32, a.u32 | b.u32 | high_half(a))                                            \
+    X(shift_and_add, u64, u32, (a.u32 << b.u32 % 32) + high_half(a))                               \
+    X(shift_and_or, u64, u32, a.u32 << b.u32 % 32 | high_half(a))                                  \
+    X(add_and_shift, u64, u32, (a.u32 + b.u32) << high_half(a) % 32)                               \
+    X(xor_and_add, u64, u32, (a.u32 ^ b.u32) + high_half(a))                                       \
+    X(and_and_or, u64, u32, (a.u32 & b.u32) | high_half(a))                                        \
+    X(unsigned_field, u64, u32, a.u32 >> 5 & 0x7ff)                                                \
+    X(signed_field, u64, i32, (int32_t)(a.u32 << 7) >> 19)                                         \
+    X(multiply_24, u64, u32, (low_24(a) * low_24(b)) + high_half(a))                               \
     X(diverge, u64, u64, collatz_steps(a.u64))                                                     \
     X(call, u64, u64, called(a.u64, b.u64))                                                        \
     X(scratch_bytes, u64, u64, shuffle_bytes(a, b))                                                \
@@ -103,6 +122,9 @@ __attribute__((noinline, unused)) static uint64_t called(uint64_t a, uint64_t b)
     X(equal_##type, type, u32, a.type == b.type)                                                   \
     X(less_##type, type, u32, a.type < b.type)                                                     \
     X(at_most_##type, type, u32, a.type <= b.type)                                                 \
+    X(unequal_##type, type, u32, a.type != b.type)                                                 \
+    X(not_less_##type, type, u32, !(a.type < b.type))                                              \
+    X(not_at_most_##type, type, u32, !(a.type <= b.type))                                          \
     X(int_from_##type, type, i32, IS_INT(a.type) ? (int32_t)a.type : 0)                            \
     X(long_from_##type, type, i64, IS_INT(a.type / 4e9) ? (int64_t)a.type : 0)                     \
     X(type##_from_int, u64, type, a.i32)                                                           \

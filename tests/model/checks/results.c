@@ -142,6 +142,25 @@ static void check_sizes(void) {
     cr_assert(out[3].bytes[WAVE] == 0 && out[4].shorts[WAVE] == 0, "a store was too wide");
 }
 
+static void check_wide_scalar_loads(void) {
+    uint32_t *in = host_memory(sizeof *in * WAVE, true);
+    uint32_t *out = host_memory(sizeof *out * WAVE, true);
+    for (int i = 0; i < WAVE; i++) {
+        in[i] = (uint32_t)random_bits();
+    }
+    const char *kernels[] = {"polynomial_4", "polynomial_8", "polynomial_16"};
+    for (size_t i = 0; i < COUNT(kernels); i++) {
+        cr_assert_eq(run(kernels[i], WAVE, out, in), RUN_FINISHED);
+        for (uint32_t item = 0; item < WAVE; item++) {
+            uint32_t sum = 0;
+            for (int term = 0; term < 4 << i; term++) {
+                sum = sum * item + in[term];
+            }
+            cr_assert_eq(out[item], sum);
+        }
+    }
+}
+
 static void check_atomics(void) {
     enum {
         ITEMS = 200
@@ -229,6 +248,7 @@ TEST_BOTH(results, match_the_host_and_use_all_that_we_emit) {
         expect_host_results(&functions[i], true, SCALAR_CASES);
     }
     check_sizes();
+    check_wide_scalar_loads();
     check_atomics();
     check_updates("update_words", sizeof(uint32_t));
     check_updates("update_pairs", sizeof(uint64_t));

@@ -51,7 +51,9 @@ void launch(const compiled_kernel *kernel, uint8_t *heap, size_t heap_bytes,
                           .end_x = item_count};
     memcpy(block->arguments, arguments, argument_bytes);
     uint32_t waves = (item_count + AMDGCN_WAVE_LANES - 1) / AMDGCN_WAVE_LANES;
-    submit_with(AMDGCN_KERNEL, waves * AMDGCN_WAVE_LANES, 1, block);
+    amdgcn_launch *resolved = host_memory(AMDGCN_LAUNCH_BYTES(kernel->argument_count), true);
+    amdgcn_write_launch(resolved, block, kernel->argument_count);
+    submit_with(AMDGCN_KERNEL, waves * AMDGCN_WAVE_LANES, 1, resolved);
     cr_assert_eq(await_run(PATIENCE_MILLISECONDS), RUN_FINISHED);
     copy(heap, device_heap, heap_bytes);
 }

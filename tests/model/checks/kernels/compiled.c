@@ -30,6 +30,19 @@ DEFINE_COPY(widen_chars, uint16_t, int32_t)
 DEFINE_COPY(narrow_to_bytes, int32_t, int8_t)
 DEFINE_COPY(narrow_to_shorts, int32_t, int16_t)
 
+/* A polynomial in the item's number, whose coefficients come by one wide scalar load. */
+#define DEFINE_POLYNOMIAL(count)                                                                   \
+    KERNEL polynomial_##count(GLOBAL uint32_t *restrict out, GLOBAL const uint32_t *restrict in) { \
+        uint32_t sum = 0;                                                                          \
+        for (int i = 0; i < (count); i++) {                                                        \
+            sum = sum * ITEM + in[i];                                                              \
+        }                                                                                          \
+        out[ITEM] = sum;                                                                           \
+    }
+DEFINE_POLYNOMIAL(4)
+DEFINE_POLYNOMIAL(8)
+DEFINE_POLYNOMIAL(16)
+
 KERNEL take_tickets(GLOBAL uint32_t *out, GLOBAL uint32_t *counter) {
     out[__atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)] = ITEM;
 }
