@@ -1,8 +1,8 @@
-/* Encodes a program, and prints it as LLVM's assembler reads it. */
+/* Encodes an instruction, and prints it as LLVM's assembler reads it. */
 #include "compiler/amdgcn/program.h"
 
 #include <assert.h>
-#include <inttypes.h>
+#include <stdlib.h>
 
 const gcn_form gcn_forms[GCN_INSTRUCTION_COUNT] = {
 #define X(name, mnemonic, format, opcode, operands, flags)                                         \
@@ -36,15 +36,6 @@ unsigned inline_code(int64_t bits, bool wide) {
     return 0;
 }
 
-void program_add(gcn_program *program, gcn_instruction instruction) {
-    vector_push(program->memory, &program->instructions, instruction);
-}
-
-int32_t program_label(gcn_program *program) {
-    vector_push(program->memory, &program->is_loop_head, false);
-    return (int32_t)program->is_loop_head.count - 1;
-}
-
 typedef struct encoded {
     uint32_t words[2];
     unsigned count;
@@ -54,7 +45,7 @@ typedef struct encoded {
 static uint32_t source_code(const gcn_instruction *instruction, unsigned position, encoded *out) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     gcn_operand source = instruction->sources[position];
-    if (position >= form->source_count || source.count) {
+    if (source.count) {
         return source.first;
     }
     unsigned code = inline_code(source.bits, is_wide_source(form, position));
@@ -105,17 +96,50 @@ static encoded encode_memory(const amdgcn_processor *processor,
                      2};
 }
 
-/* `immediate` is what an SOPP instruction holds. */
-static encoded encode(const amdgcn_processor *processor, const gcn_instruction *instruction,
-                      uint16_t immediate) {
+/* Where the opcodes of each short encoding start among those of VOP3. Comparisons come first. */
+enum {
+    FIRST_BINARY = 0x100,
+    FIRST_UNARY = 0x140,
+    FIRST_WITHOUT_SHORT_FORM = 0x1c0
+};
+
+/* A short encoding has no modifiers, its second source is a vector register, and any mask is vcc.
+ */
+static bool is_short(const gcn_instruction *instruction) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    const gcn_operand *sources = instruction->sources;
+    return form->format == GCN_FORMAT_VOP3 && form->opcode < FIRST_WITHOUT_SHORT_FORM &&
+           !sources[0].negated && !sources[0].absolute && !sources[1].negated &&
+           !sources[1].absolute && (form->source_count < 2 || sources[1].first >= REGISTER_V0) &&
+           (form->source_count < 3 || sources[2].first == REGISTER_VCC) &&
+           (form->opcode >= FIRST_BINARY || instruction->result.first == REGISTER_VCC);
+}
+
+static uint32_t short_word(uint32_t opcode, uint32_t result, const uint32_t *sources) {
+    if (opcode >= FIRST_UNARY) {
+        return 0x7e000000 | result << 17 | (opcode - FIRST_UNARY) << 9 | sources[0];
+    }
+    uint32_t operands = (sources[1] & 0xff) << 9 | sources[0];
+    return opcode >= FIRST_BINARY ? (opcode - FIRST_BINARY) << 25 | result << 17 | operands
+                                  : 0x7c000000 | opcode << 17 | operands;
+}
+
+static uint32_t immediate_of(const gcn_instruction *instruction) {
+    if (instruction->opcode == S_WAITCNT) {
+        return wait_field(instruction);
+    }
+    return instruction->opcode == S_NOP ? (uint32_t)instruction->offset : 0;
+}
+
+static encoded encode(const amdgcn_processor *processor, const gcn_instruction *instruction) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     encoded out = {.count = 1};
     uint32_t opcode = form->opcode;
     uint32_t result = instruction->result.first & 0xff;
-    uint32_t sources[3];
+    uint32_t sources[3] = {0};
     uint32_t negations = 0;
     uint32_t absolutes = 0;
-    for (unsigned i = 0; i < COUNT_OF(sources); i++) {
+    for (unsigned i = 0; i < form->source_count; i++) {
         sources[i] = source_code(instruction, i, &out);
         negations |= (uint32_t)instruction->sources[i].negated << i;
         absolutes |= (uint32_t)instruction->sources[i].absolute << i;
@@ -131,7 +155,7 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
         out.words[0] = 0xbf000000 | opcode << 16 | sources[1] << 8 | sources[0];
         return out;
     case GCN_FORMAT_SOPP:
-        out.words[0] = 0xbf800000 | opcode << 16 | immediate;
+        out.words[0] = 0xbf800000 | opcode << 16 | immediate_of(instruction);
         return out;
     case GCN_FORMAT_SMEM:
         return (encoded){{0xc0020000 | opcode << 18 | result << 6 | sources[0] / 2,
@@ -141,6 +165,10 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
         out.words[0] = 0x7e000000 | result << 17 | opcode << 9 | sources[0];
         return out;
     case GCN_FORMAT_VOP3:
+        if (is_short(instruction)) {
+            out.words[0] = short_word(opcode, result, sources);
+            return out;
+        }
         assert(!(absolutes && (form->flags & WRITES_VCC)));
         return (encoded){{0xd0000000 | opcode << 16 |
                               (form->flags & WRITES_VCC ? REGISTER_VCC : absolutes) << 8 | result,
@@ -209,7 +237,7 @@ static void print_modifiers(text *out, const amdgcn_processor *processor,
                             const gcn_instruction *instruction) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     if (form->flags & BRANCHES) {
-        text_append(out, " .L%d", instruction->offset);
+        text_append(out, instruction->offset < 0 ? " .Lfar%d" : " .L%d", abs(instruction->offset));
     } else if (instruction->opcode == S_NOP) {
         text_append(out, " %d", instruction->offset);
     } else if (instruction->opcode == S_WAITCNT) {
@@ -227,103 +255,34 @@ static void print_modifiers(text *out, const amdgcn_processor *processor,
     text_append(out, "%s%s", caching & BIT_SC0 ? sc0 : "", caching & BIT_SC1 ? " sc1" : "");
 }
 
-typedef struct assembly {
-    gcn_program *program;
-    code_buffer *code;
-    uint32_t *label_words; /* by label: how many words come before it */
-    bool *is_far;          /* by instruction */
-} assembly;
+/* The same instruction with its sources in the order that the short encoding needs, if that helps.
+ */
+static const gcn_instruction *commuted(const gcn_instruction *instruction, gcn_instruction *room) {
+    if (!(gcn_forms[instruction->opcode].flags & COMMUTES) ||
+        instruction->sources[1].first >= REGISTER_V0) {
+        return instruction;
+    }
+    *room = *instruction;
+    room->sources[0] = instruction->sources[1];
+    room->sources[1] = instruction->sources[0];
+    return room;
+}
 
-static void put(const assembly *self, gcn_instruction instruction, uint16_t immediate) {
-    code_buffer *code = self->code;
-    encoded out = encode(self->program->processor, &instruction, immediate);
+void assemble_instruction(const gcn_program *program, const gcn_instruction *instruction) {
+    code_buffer *code = program->code;
+    gcn_instruction swapped;
+    instruction = commuted(instruction, &swapped);
+    encoded out = encode(program->processor, instruction);
     vector_reserve(code->memory, &code->bytes, code->bytes.count + (uint32_t)sizeof out.words);
     memcpy(&code->bytes.items[code->bytes.count], out.words, sizeof out.words);
     code->bytes.count += out.count * 4;
     if (code->listing) {
-        text_append(code->listing, "    %s", gcn_forms[instruction.opcode].mnemonic);
-        print_operands(code->listing, &instruction);
-        print_modifiers(code->listing, self->program->processor, &instruction);
+        const gcn_form *form = &gcn_forms[instruction->opcode];
+        const char *suffix = is_short(instruction) ? "_e32" : "";
+        text_append(code->listing, "    %.*s%s", (int)(strlen(form->mnemonic) - strlen(suffix)),
+                    form->mnemonic, suffix);
+        print_operands(code->listing, instruction);
+        print_modifiers(code->listing, program->processor, instruction);
         text_append(code->listing, "\n");
-    }
-}
-
-enum {
-    FAR_JUMP_WORDS = 5
-};
-
-/* A branch reaches 128 KiB. Beyond that, it becomes the opposite branch around a computed jump. */
-static void put_far_branch(const assembly *self, const gcn_instruction *branch) {
-    gcn_operand address = registers(SGPR_SCRATCH, 2);
-    int32_t past = program_label(self->program);
-    if (branch->opcode != S_BRANCH) {
-        gcn_opcode opposite = S_CBRANCH_SCC0 + ((branch->opcode - S_CBRANCH_SCC0) ^ 1);
-        put(self, (gcn_instruction){opposite, .offset = past}, FAR_JUMP_WORDS);
-    }
-    put(self, (gcn_instruction){S_GETPC_B64, .result = address}, 0);
-    gcn_operand distance =
-        literal((int64_t)self->label_words[branch->offset] * 4 - self->code->bytes.count);
-    for (int high = 0; high <= 1; high++) {
-        gcn_operand half = half_of(address, high);
-        put(self,
-            (gcn_instruction){high ? S_ADDC_U32 : S_ADD_U32, half,
-                              .sources = {half, half_of(distance, high)}},
-            0);
-    }
-    put(self, (gcn_instruction){S_SETPC_B64, .sources = {address}}, 0);
-    if (self->code->listing) {
-        text_append(self->code->listing, ".L%d:\n", past);
-    }
-}
-
-/* Places the labels, and returns whether that has put any more branches out of reach. */
-static bool find_far_branches(assembly *self, uint32_t *ends) {
-    const gcn_instructions *instructions = &self->program->instructions;
-    uint32_t words = 0;
-    for (uint32_t i = 0; i < instructions->count; i++) {
-        const gcn_instruction *instruction = &instructions->items[i];
-        if (instruction->opcode == GCN_LABEL) {
-            self->label_words[instruction->offset] = words;
-        } else {
-            words += self->is_far[i] ? FAR_JUMP_WORDS + (instruction->opcode != S_BRANCH)
-                                     : encode(self->program->processor, instruction, 0).count;
-        }
-        ends[i] = words;
-    }
-    bool found = false;
-    for (uint32_t i = 0; i < instructions->count; i++) {
-        const gcn_instruction *instruction = &instructions->items[i];
-        if (instruction->opcode != GCN_LABEL && (gcn_forms[instruction->opcode].flags & BRANCHES) &&
-            !self->is_far[i]) {
-            int64_t distance = (int64_t)self->label_words[instruction->offset] - ends[i];
-            self->is_far[i] = distance != (int16_t)distance;
-            found |= self->is_far[i];
-        }
-    }
-    return found;
-}
-
-void assemble_program(gcn_program *program, code_buffer *code) {
-    assembly self = {program, code,
-                     arena_array(program->memory, uint32_t, program->is_loop_head.count),
-                     arena_array(program->memory, bool, program->instructions.count)};
-    uint32_t *ends = arena_array(program->memory, uint32_t, program->instructions.count);
-    while (find_far_branches(&self, ends)) {
-    }
-    for (uint32_t i = 0; i < program->instructions.count; i++) {
-        const gcn_instruction *instruction = &program->instructions.items[i];
-        if (instruction->opcode == GCN_LABEL) {
-            if (code->listing) {
-                text_append(code->listing, ".L%d:\n", instruction->offset);
-            }
-        } else if (self.is_far[i]) {
-            put_far_branch(&self, instruction);
-        } else if (gcn_forms[instruction->opcode].flags & BRANCHES) {
-            put(&self, *instruction, (uint16_t)(self.label_words[instruction->offset] - ends[i]));
-        } else {
-            put(&self, *instruction,
-                (uint16_t)(instruction->opcode == S_WAITCNT ? wait_field(instruction)
-                                                            : (uint32_t)instruction->offset));
-        }
     }
 }

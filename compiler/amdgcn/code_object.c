@@ -246,7 +246,7 @@ static void write_kernel(elf_writer *self) {
     }
 }
 
-const uint8_t *write_code_object(arena *memory, const kernel_image *image, size_t *bytes) {
+uint8_t *write_code_object(arena *memory, const kernel_image *image, size_t *bytes) {
     assert(image->instruction_bytes > 0 && image->instruction_bytes % sizeof no_operation == 0);
     elf_writer self = {.image = image};
     self.metadata = write_metadata(memory, image, &self.metadata_bytes);

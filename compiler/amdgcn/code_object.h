@@ -31,4 +31,4 @@ typedef struct kernel_image {
 } kernel_image;
 
 /* The result lives in `memory`. */
-const uint8_t *write_code_object(arena *memory, const kernel_image *image, size_t *bytes);
+uint8_t *write_code_object(arena *memory, const kernel_image *image, size_t *bytes);

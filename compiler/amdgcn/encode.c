@@ -90,28 +90,23 @@ static void encode_block(version_encoder *self, uint32_t position) {
     }
 }
 
-static bool may_fall_through(const gcn_program *program) {
-    gcn_opcode last = vector_last(&program->instructions).opcode;
-    return last != S_BRANCH && last != S_ENDPGM;
-}
-
 static void encode_version(gcn_program *program, const machine_function *function, int32_t declined,
                            int32_t end_of_wave) {
     version_encoder self = {
         {program, function, map_registers(function), .end_of_wave = end_of_wave},
         lay_out_blocks(function),
-        (int32_t)program->is_loop_head.count,
+        (int32_t)program->labels.count,
         declined};
     for_each (block, &function->blocks) {
         int32_t label = program_label(program);
-        program->is_loop_head.items[label] = block->loop_end != 0;
+        program->labels.items[label].is_loop_head = block->loop_end != 0;
     }
     for (uint32_t position = 0; position < self.layout.order.count; position++) {
         uint32_t index = self.layout.order.items[position];
         if (index != self.layout.way_out) {
             EMIT_TO(program, GCN_LABEL, label_of(&self, index));
             encode_block(&self, position);
-        } else if (may_fall_through(program)) {
+        } else if (program->falls_through) {
             branch(&self, S_BRANCH, index);
         }
     }
@@ -137,17 +132,17 @@ static kernel_image measure(const machine_target *self, machine_function *const 
     return image;
 }
 
-static gcn_program build_program(arena *memory, machine_function *const *versions,
-                                 const kernel_image *image) {
-    gcn_program program = {memory, .processor = image->processor};
-    int32_t exact = program_label(&program);
-    int32_t end_of_wave = program_label(&program);
-    emit_prologue(&program, versions, image->scratch_bytes > 0);
-    encode_version(&program, versions[VERSION_OPTIMISTIC], exact, end_of_wave);
-    EMIT_TO(&program, GCN_LABEL, exact);
-    encode_version(&program, versions[VERSION_EXACT], end_of_wave, end_of_wave);
-    EMIT_TO(&program, GCN_LABEL, end_of_wave);
-    EMIT_TO(&program, S_ENDPGM, 0);
+static gcn_program *write_program(machine_function *const *versions, const kernel_image *image,
+                                  code_buffer *code, const gcn_program *draft) {
+    gcn_program *program = program_make(image->processor, code, draft);
+    int32_t exact = program_label(program);
+    int32_t end_of_wave = program_label(program);
+    emit_prologue(program, versions, image->scratch_bytes > 0);
+    encode_version(program, versions[VERSION_OPTIMISTIC], exact, end_of_wave);
+    EMIT_TO(program, GCN_LABEL, exact);
+    encode_version(program, versions[VERSION_EXACT], end_of_wave, end_of_wave);
+    EMIT_TO(program, GCN_LABEL, end_of_wave);
+    EMIT_TO(program, S_ENDPGM, 0);
     return program;
 }
 
@@ -158,16 +153,15 @@ bool amdgcn_encode(const machine_target *self, machine_function *const *versions
         return compile_fail(error, COMPILE_TOO_LARGE,
                             "the kernel spills more than a wave has room for");
     }
-    gcn_program program = build_program(code->memory, versions, &image);
-    insert_waits(&program);
-    insert_hazard_padding(&program);
-    assemble_program(&program, code);
+    gcn_program *program = write_program(versions, &image, code, NULL);
+    while (!resolve_branches(program)) {
+        program = write_program(versions, &image, code, program);
+    }
 
     size_t bytes = 0;
     image.instructions = code->bytes.items;
     image.instruction_bytes = code->bytes.count;
-    const uint8_t *object = write_code_object(code->memory, &image, &bytes);
-    code->bytes.items = arena_copy(code->memory, object, bytes);
+    code->bytes.items = write_code_object(code->memory, &image, &bytes);
     code->bytes.count = (uint32_t)bytes;
     code->bytes.capacity = (uint32_t)bytes;
     kernel->vector_registers = image.vector_registers;

@@ -16,15 +16,29 @@
 enum {
     SCALAR_RESULT_TO_MEMORY = 5,
     VCC_TO_DIV_FMAS = 4,
-    WIDE_DATA_TO_OVERWRITE = 2
+    WIDE_DATA_TO_OVERWRITE = 2,
+    LONGEST_HAZARD = SCALAR_RESULT_TO_MEMORY
 };
 
+/* The run of memory instructions that the last one belongs to. */
+typedef struct clause {
+    const gcn_form *first; /* NULL if there is none */
+    uint64_t sources[REGISTER_LIMIT / 64];
+    uint64_t results[REGISTER_LIMIT / 64];
+    bool has_results;
+    bool clashes; /* with itself, as one load alone may */
+} clause;
+
 typedef struct padder {
-    gcn_program *program;
     scoreboard *written; /* by vector instructions; both keep time in wait states */
     scoreboard *approximated;
-    gcn_instructions clause;
+    clause clause;
 } padder;
+
+padder *padder_make(arena *memory) {
+    padder self = {scoreboard_make(memory), .approximated = scoreboard_make(memory)};
+    return arena_copy(memory, &self, sizeof self);
+}
 
 static bool is_vector_memory(const gcn_form *form) {
     return form->format >= GCN_FORMAT_GLOBAL;
@@ -38,10 +52,14 @@ static unsigned shortfall(unsigned so_far, unsigned needed, unsigned age) {
     return needed > age && needed - age > so_far ? needed - age : so_far;
 }
 
-static unsigned source_shortfall(const padder *self, const gcn_form *form, gcn_operand source,
-                                 unsigned so_far) {
-    const amdgcn_processor *processor = self->program->processor;
+static unsigned source_shortfall(const gcn_program *program, const gcn_form *form,
+                                 gcn_operand source, unsigned so_far) {
+    const amdgcn_processor *processor = program->processor;
+    const padder *self = program->padder;
     unsigned age = operand_age(self->written, source);
+    if (age >= LONGEST_HAZARD) {
+        return so_far;
+    }
     if (source.first < REGISTER_V0) {
         so_far = shortfall(so_far, is_vector_memory(form) ? SCALAR_RESULT_TO_MEMORY : 0, age);
         return shortfall(so_far,
@@ -55,44 +73,50 @@ static unsigned source_shortfall(const padder *self, const gcn_form *form, gcn_o
                      age);
 }
 
-static bool overwrites_source(const gcn_instruction *writer, const gcn_instruction *reader) {
-    gcn_operand result = writer->result;
-    for (size_t i = 0; i < COUNT_OF(reader->sources); i++) {
-        gcn_operand source = reader->sources[i];
-        if (source.count && result.count && source.first < result.first + result.count &&
-            result.first < source.first + source.count) {
-            return true;
-        }
+/* Adds the registers to one set, and returns whether any is in the other. */
+static bool add_registers(uint64_t *set, const uint64_t *other, gcn_operand operand) {
+    bool meets = false;
+    for (unsigned number = operand.first; number < operand.first + operand.count; number++) {
+        set[number / 64] |= 1ULL << number % 64;
+        meets |= other[number / 64] >> number % 64 & 1;
     }
-    return false;
+    return meets;
 }
 
-static bool continues_clause(const padder *self, const gcn_form *form) {
-    const gcn_form *first = self->clause.count ? &gcn_forms[self->clause.items[0].opcode] : NULL;
-    return first &&
-           (is_vector_memory(first) ? is_vector_memory(form) : first->format == form->format);
+static void add_to_clause(clause *self, const gcn_instruction *instruction) {
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    if (!self->first) {
+        *self = (clause){.first = form};
+    }
+    for (unsigned i = 0; i < form->source_count; i++) {
+        self->clashes |= add_registers(self->sources, self->results, instruction->sources[i]);
+    }
+    self->clashes |= add_registers(self->results, self->sources, instruction->result);
+    self->has_results |= instruction->result.count > 0;
 }
 
-static bool spoils_clause(const padder *self, const gcn_instruction *instruction) {
+static bool continues_clause(const clause *self, const gcn_form *form) {
+    return self->first && (is_vector_memory(self->first) ? is_vector_memory(form)
+                                                         : self->first->format == form->format);
+}
+
+static bool spoils_clause(const clause *self, const gcn_instruction *instruction) {
     const gcn_form *form = &gcn_forms[instruction->opcode];
     if (!continues_clause(self, form)) {
         return false;
     }
-    bool has_results = instruction->result.count > 0;
-    bool clashes = form->source_count > 1 || overwrites_source(instruction, instruction);
-    for_each (earlier, &self->clause) {
-        has_results |= earlier->result.count > 0;
-        clashes |= overwrites_source(earlier, instruction) ||
-                   overwrites_source(instruction, earlier) || overwrites_source(earlier, earlier);
-    }
-    return has_results && clashes;
+    clause longer = *self;
+    add_to_clause(&longer, instruction);
+    return longer.has_results && (longer.clashes || form->source_count > 1);
 }
 
-static unsigned missing_wait_states(const padder *self, const gcn_instruction *instruction) {
+static unsigned missing_wait_states(const gcn_program *program,
+                                    const gcn_instruction *instruction) {
+    const padder *self = program->padder;
     const gcn_form *form = &gcn_forms[instruction->opcode];
-    unsigned missing = spoils_clause(self, instruction);
-    for (size_t i = 0; i < COUNT_OF(instruction->sources); i++) {
-        missing = source_shortfall(self, form, instruction->sources[i], missing);
+    unsigned missing = spoils_clause(&self->clause, instruction);
+    for (unsigned i = 0; i < form->source_count; i++) {
+        missing = source_shortfall(program, form, instruction->sources[i], missing);
     }
     if (form->flags & READS_VCC) {
         missing = shortfall(missing, VCC_TO_DIV_FMAS,
@@ -101,8 +125,8 @@ static unsigned missing_wait_states(const padder *self, const gcn_instruction *i
     /* A branch backward leaves no hazard open. The branch itself is a wait state, and so closes
      * those on VGPRs. Of the SGPRs that vector instructions write, memory instructions read only
      * one. */
-    if (branches_backward(self->written, instruction)) {
-        missing = shortfall(missing, self->program->processor->scalar_result_to_vector,
+    if (branches_backward(program, instruction)) {
+        missing = shortfall(missing, program->processor->scalar_result_to_vector,
                             scoreboard_age(self->written, 0, REGISTER_V0) + 1);
         missing = shortfall(missing, SCALAR_RESULT_TO_MEMORY,
                             operand_age(self->written, registers(SGPR_SCRATCH, 1)) + 1);
@@ -110,47 +134,46 @@ static unsigned missing_wait_states(const padder *self, const gcn_instruction *i
     return missing;
 }
 
-static void issue(padder *self, gcn_instruction instruction, unsigned wait_states) {
-    const gcn_form *form = &gcn_forms[instruction.opcode];
-    program_add(self->program, instruction);
+static void issue(gcn_program *program, const gcn_instruction *instruction, unsigned wait_states) {
+    padder *self = program->padder;
+    const gcn_form *form = &gcn_forms[instruction->opcode];
+    add_assembled(program, instruction);
     self->written->now += wait_states;
     self->approximated->now += wait_states;
     if (is_vector_arithmetic(form)) {
-        scoreboard_mark(self->written, instruction.result);
+        scoreboard_mark(self->written, instruction->result);
         scoreboard_mark(self->written, registers(REGISTER_VCC, form->flags & WRITES_VCC ? 2 : 0));
     }
     if (form->flags & TRANSCENDENTAL) {
-        scoreboard_mark(self->approximated, instruction.result);
+        scoreboard_mark(self->approximated, instruction->result);
     }
-    if (!continues_clause(self, form)) {
-        self->clause.count = 0;
+    if (form->flags & BRANCHES) { /* so that little is left at its label */
+        scoreboard_expire(self->written, 0, REGISTER_LIMIT, LONGEST_HAZARD);
+        scoreboard_expire(self->approximated, 0, REGISTER_LIMIT, LONGEST_HAZARD);
+    }
+    if (!continues_clause(&self->clause, form)) {
+        self->clause.first = NULL;
     }
     if (is_vector_memory(form) || form->format == GCN_FORMAT_SMEM) {
-        vector_push(self->program->memory, &self->clause, instruction);
+        add_to_clause(&self->clause, instruction);
     }
 }
 
-static void pad(padder *self, unsigned wait_states) {
+static void pad(gcn_program *program, unsigned wait_states) {
     if (wait_states > 0) {
-        issue(self, (gcn_instruction){S_NOP, .offset = (int32_t)wait_states - 1}, wait_states);
+        issue(program, &(gcn_instruction){S_NOP, .offset = (int32_t)wait_states - 1}, wait_states);
     }
 }
 
-void insert_hazard_padding(gcn_program *program) {
-    gcn_instructions source = program->instructions;
-    padder self = {program, scoreboard_make(program), .approximated = scoreboard_make(program)};
-    program->instructions = (gcn_instructions){0};
-    vector_reserve(program->memory, &program->instructions, source.count * 5 / 4);
-    for_each (instruction, &source) {
-        if (instruction->opcode == GCN_LABEL) {
-            program_add(program, *instruction);
-        } else {
-            pad(&self, missing_wait_states(&self, instruction));
-            issue(&self, *instruction, 1);
-            /* Only an atomic has such data, and beside its latency this costs nothing. */
-            pad(&self, instruction->sources[1].count > 2 ? WIDE_DATA_TO_OVERWRITE : 0);
-        }
-        scoreboard_follow(self.written, instruction);
-        scoreboard_follow(self.approximated, instruction);
+void add_with_padding(gcn_program *program, const gcn_instruction *instruction) {
+    if (instruction->opcode == GCN_LABEL) {
+        add_assembled(program, instruction);
+    } else {
+        pad(program, missing_wait_states(program, instruction));
+        issue(program, instruction, 1);
+        /* Only an atomic has such data, and beside its latency this costs nothing. */
+        pad(program, instruction->sources[1].count > 2 ? WIDE_DATA_TO_OVERWRITE : 0);
     }
+    scoreboard_follow(program->padder->written, instruction);
+    scoreboard_follow(program->padder->approximated, instruction);
 }

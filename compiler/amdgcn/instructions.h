@@ -28,6 +28,7 @@ typedef enum gcn_flag {
     NEEDS_SCOPE_BITS = 1 << 7, /* is for only the processors that have them */
     LACKS_SCOPE_BITS = 1 << 8, /* and for only the others */
     TESTS_RESULT = 1 << 9,     /* sets SCC if its result, a mask, is not empty */
+    COMMUTES = 1 << 10,
 } gcn_flag;
 
 /* Name, mnemonic, format, opcode, operands and flags. The operands are the result, a colon, and the
@@ -82,15 +83,15 @@ typedef enum gcn_flag {
     X(V_READLANE_B32, "v_readlane_b32", VOP3, 0x289, "s:44", READS_LANE)                           \
     X(V_WRITELANE_B32, "v_writelane_b32", VOP3, 0x28a, "v:44", 0)                                  \
     X(V_CNDMASK_B32, "v_cndmask_b32_e64", VOP3, 0x100, "v:448", 0)                                 \
-    X(V_ADD_U32, "v_add_u32_e64", VOP3, 0x134, "v:44", 0)                                          \
+    X(V_ADD_U32, "v_add_u32_e64", VOP3, 0x134, "v:44", COMMUTES)                                   \
     X(V_SUB_U32, "v_sub_u32_e64", VOP3, 0x135, "v:44", 0)                                          \
     X(V_MUL_LO_U32, "v_mul_lo_u32", VOP3, 0x285, "v:44", 0)                                        \
     X(V_MUL_HI_I32, "v_mul_hi_i32", VOP3, 0x287, "v:44", 0)                                        \
-    X(V_MIN_I32, "v_min_i32_e64", VOP3, 0x10c, "v:44", 0)                                          \
-    X(V_MAX_I32, "v_max_i32_e64", VOP3, 0x10d, "v:44", 0)                                          \
-    X(V_AND_B32, "v_and_b32_e64", VOP3, 0x113, "v:44", 0)                                          \
-    X(V_OR_B32, "v_or_b32_e64", VOP3, 0x114, "v:44", 0)                                            \
-    X(V_XOR_B32, "v_xor_b32_e64", VOP3, 0x115, "v:44", 0)                                          \
+    X(V_MIN_I32, "v_min_i32_e64", VOP3, 0x10c, "v:44", COMMUTES)                                   \
+    X(V_MAX_I32, "v_max_i32_e64", VOP3, 0x10d, "v:44", COMMUTES)                                   \
+    X(V_AND_B32, "v_and_b32_e64", VOP3, 0x113, "v:44", COMMUTES)                                   \
+    X(V_OR_B32, "v_or_b32_e64", VOP3, 0x114, "v:44", COMMUTES)                                     \
+    X(V_XOR_B32, "v_xor_b32_e64", VOP3, 0x115, "v:44", COMMUTES)                                   \
     X(V_LSHLREV_B32, "v_lshlrev_b32_e64", VOP3, 0x112, "v:44", 0)                                  \
     X(V_LSHRREV_B32, "v_lshrrev_b32_e64", VOP3, 0x110, "v:44", 0)                                  \
     X(V_ASHRREV_I32, "v_ashrrev_i32_e64", VOP3, 0x111, "v:44", 0)                                  \
@@ -107,8 +108,8 @@ typedef enum gcn_flag {
     X(V_BCNT_U32_B32, "v_bcnt_u32_b32", VOP3, 0x28b, "v:44", 0)                                    \
     X(V_MBCNT_LO_U32_B32, "v_mbcnt_lo_u32_b32", VOP3, 0x28c, "v:44", 0)                            \
     X(V_MBCNT_HI_U32_B32, "v_mbcnt_hi_u32_b32", VOP3, 0x28d, "v:44", 0)                            \
-    X(V_ADD_F32, "v_add_f32_e64", VOP3, 0x101, "v:44", 0)                                          \
-    X(V_MUL_F32, "v_mul_f32_e64", VOP3, 0x105, "v:44", 0)                                          \
+    X(V_ADD_F32, "v_add_f32_e64", VOP3, 0x101, "v:44", COMMUTES)                                   \
+    X(V_MUL_F32, "v_mul_f32_e64", VOP3, 0x105, "v:44", COMMUTES)                                   \
     X(V_ADD_CO_U32, "v_add_co_u32_e64", VOP3, 0x119, "v:44", WRITES_VCC)                           \
     X(V_SUB_CO_U32, "v_sub_co_u32_e64", VOP3, 0x11a, "v:44", WRITES_VCC)                           \
     X(V_ADDC_CO_U32, "v_addc_co_u32_e64", VOP3, 0x11c, "v:448", WRITES_VCC)                        \

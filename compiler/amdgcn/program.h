@@ -1,4 +1,5 @@
-/* A kernel as one flat list of real instructions and labels, and the passes that finish it. */
+/* A kernel as a stream of real instructions and labels. Each goes straight through three stages,
+ * which add waits, add padding for hazards, and assemble, so only the bytes are ever stored. */
 #pragma once
 
 #include "compiler/amdgcn/amdgcn.h"
@@ -26,17 +27,55 @@ enum {
     NO_WAIT = 0xff
 };
 
-typedef VECTOR(gcn_instruction) gcn_instructions;
+typedef struct gcn_label {
+    bool is_loop_head;
+    bool is_placed;
+    uint32_t word;            /* of the code */
+    uint32_t branches_before; /* how many */
+} gcn_label;
+
+typedef struct gcn_branch {
+    gcn_opcode opcode;
+    int32_t label;
+    uint32_t word;
+    bool is_far;
+} gcn_branch;
 
 typedef struct gcn_program {
     arena *memory;
     const amdgcn_processor *processor;
-    gcn_instructions instructions;
-    VECTOR(bool) is_loop_head; /* by label */
+    code_buffer *code;
+    VECTOR(gcn_label) labels;
+    VECTOR(gcn_branch) branches;
+    bool falls_through; /* from the last instruction */
+    struct scoreboard *loads;
+    struct padder *padder;
+
+    /* An earlier attempt at the same stream, in which some branches were out of reach, or NULL. */
+    const struct gcn_program *draft;
 } gcn_program;
 
-void program_add(gcn_program *program, gcn_instruction instruction);
+/* Starts `code` afresh. */
+gcn_program *program_make(const amdgcn_processor *processor, code_buffer *code,
+                          const gcn_program *draft);
 int32_t program_label(gcn_program *program);
+
+/* The three stages, each of which calls the next. A wait counts as a wait state. */
+void add_with_waits(gcn_program *program, const gcn_instruction *instruction);
+void add_with_padding(gcn_program *program, const gcn_instruction *instruction);
+void add_assembled(gcn_program *program, const gcn_instruction *instruction);
+
+/* Appends the bytes, and the text if a listing is wanted. A branch's distance is left at zero. */
+void assemble_instruction(const gcn_program *program, const gcn_instruction *instruction);
+
+struct padder *padder_make(arena *memory);
+
+/* Returns false if some branch is out of reach. The program can then serve as a draft. */
+bool resolve_branches(gcn_program *program);
+
+static inline void program_add(gcn_program *program, gcn_instruction instruction) {
+    add_with_waits(program, &instruction);
+}
 
 #define EMIT(program, opcode, result, ...)                                                         \
     program_add(program, (gcn_instruction){opcode, result, {__VA_ARGS__}, .offset = 0})
@@ -44,16 +83,15 @@ int32_t program_label(gcn_program *program);
 #define EMIT_TO(program, code, label)                                                              \
     program_add(program, (gcn_instruction){.opcode = (code), .offset = (label)})
 
-void insert_waits(gcn_program *program);
-/* After insert_waits, since a wait counts as a wait state. */
-void insert_hazard_padding(gcn_program *program);
-/* Appends the instructions' bytes, and their text if a listing is wanted. */
-void assemble_program(gcn_program *program, code_buffer *code);
-
 #define NO_OPERAND ((gcn_operand){0})
 
 static inline bool is_branch(const gcn_instruction *instruction) {
     return instruction->opcode != GCN_LABEL && (gcn_forms[instruction->opcode].flags & BRANCHES);
+}
+
+static inline bool branches_backward(const gcn_program *program,
+                                     const gcn_instruction *instruction) {
+    return is_branch(instruction) && program->labels.items[instruction->offset].is_placed;
 }
 
 static inline gcn_operand registers(unsigned first, unsigned count) {

@@ -1,11 +1,9 @@
 #include "compiler/amdgcn/scoreboard.h"
 
-scoreboard *scoreboard_make(const gcn_program *program) {
-    scoreboard *self = arena_new(program->memory, scoreboard);
-    self->memory = program->memory;
+scoreboard *scoreboard_make(arena *memory) {
+    scoreboard *self = arena_new(memory, scoreboard);
+    self->memory = memory;
     self->now = NEVER; /* so that any age can be taken from it */
-    self->at_label = arena_array(program->memory, register_ages, program->is_loop_head.count);
-    self->passed = arena_array(program->memory, bool, program->is_loop_head.count);
     return self;
 }
 
@@ -38,16 +36,17 @@ static void leave_at(const scoreboard *self, register_ages *ages) {
     }
 }
 
-void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction) {
+void scoreboard_cross(scoreboard *self, const gcn_instruction *instruction) {
+    while (self->at_label.count <= (uint32_t)instruction->offset) {
+        vector_push(self->memory, &self->at_label, (register_ages){0});
+    }
+    register_ages *ages = &self->at_label.items[instruction->offset];
     if (instruction->opcode == GCN_LABEL) {
-        for_each (left, &self->at_label[instruction->offset]) {
+        for_each (left, ages) {
             scoreboard_stamp(self, left->number, self->now - left->age);
         }
-        self->passed[instruction->offset] = true;
-        return;
-    }
-    if (is_branch(instruction)) {
-        leave_at(self, &self->at_label[instruction->offset]);
+    } else if (is_branch(instruction)) {
+        leave_at(self, ages);
     }
     if (instruction->opcode == S_BRANCH || instruction->opcode == S_ENDPGM) {
         scoreboard_expire(self, 0, REGISTER_LIMIT, 0);

@@ -25,11 +25,10 @@ typedef struct scoreboard {
     uint32_t stamps[REGISTER_LIMIT]; /* zero for none */
     uint16_t marked[REGISTER_LIMIT]; /* the few registers that have one */
     unsigned marked_count;
-    register_ages *at_label;
-    bool *passed; /* by label */
+    VECTOR(register_ages) at_label;
 } scoreboard;
 
-scoreboard *scoreboard_make(const gcn_program *program);
+scoreboard *scoreboard_make(arena *memory);
 
 static inline void scoreboard_stamp(scoreboard *self, unsigned number, uint32_t time) {
     if (!self->stamps[number]) {
@@ -66,9 +65,12 @@ static inline unsigned operand_age(const scoreboard *self, gcn_operand operand) 
     return age_of_stamp(self, latest);
 }
 
-static inline bool branches_backward(const scoreboard *self, const gcn_instruction *instruction) {
-    return is_branch(instruction) && self->passed[instruction->offset];
-}
+void scoreboard_cross(scoreboard *self, const gcn_instruction *instruction);
 
 /* Follows a label or a branch, and ignores any other instruction. */
-void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction);
+static inline void scoreboard_follow(scoreboard *self, const gcn_instruction *instruction) {
+    if (instruction->opcode == GCN_LABEL || instruction->opcode == S_ENDPGM ||
+        is_branch(instruction)) {
+        scoreboard_cross(self, instruction);
+    }
+}

@@ -23,7 +23,7 @@ static void wait_for(gcn_program *program, scoreboard *loads, unsigned vector_ag
         scoreboard_expire(loads, 0, REGISTER_V0, 0);
     }
     if (vector_age != NEVER || scalar_age != NEVER) {
-        program_add(program, wait);
+        add_with_padding(program, &wait);
     }
 }
 
@@ -43,27 +43,24 @@ static void wait_for_operands(gcn_program *program, scoreboard *loads,
     wait_for(program, loads, youngest[1], youngest[0]);
 }
 
-void insert_waits(gcn_program *program) {
-    gcn_program source = *program;
-    scoreboard *loads = scoreboard_make(program);
-    program->instructions = (gcn_instructions){0};
-    vector_reserve(program->memory, &program->instructions, source.instructions.count * 3 / 2);
-    for_each (instruction, &source.instructions) {
-        const gcn_form *form =
-            instruction->opcode == GCN_LABEL ? NULL : &gcn_forms[instruction->opcode];
-        if (instruction->opcode == S_WAITCNT) { /* a fence's, for everything */
-            scoreboard_expire(loads, 0, REGISTER_LIMIT, 0);
-        }
-        if (branches_backward(loads, instruction) ||
-            (!form && program->is_loop_head.items[instruction->offset])) {
+void add_with_waits(gcn_program *program, const gcn_instruction *instruction) {
+    scoreboard *loads = program->loads;
+    const gcn_form *form =
+        instruction->opcode == GCN_LABEL ? NULL : &gcn_forms[instruction->opcode];
+    if (instruction->opcode == S_WAITCNT) { /* a fence's, for everything */
+        scoreboard_expire(loads, 0, REGISTER_LIMIT, 0);
+    }
+    if (loads->marked_count > 0) {
+        if (form ? branches_backward(program, instruction)
+                 : program->labels.items[instruction->offset].is_loop_head) {
             wait_for_all(program, loads);
         }
         wait_for_operands(program, loads, instruction);
-        program_add(program, *instruction);
-        if (form && (form->format >= GCN_FORMAT_GLOBAL || form->format == GCN_FORMAT_SMEM)) {
-            loads->now += form->format != GCN_FORMAT_SMEM;
-            scoreboard_mark(loads, instruction->result);
-        }
-        scoreboard_follow(loads, instruction);
     }
+    add_with_padding(program, instruction);
+    if (form && (form->format >= GCN_FORMAT_GLOBAL || form->format == GCN_FORMAT_SMEM)) {
+        loads->now += form->format != GCN_FORMAT_SMEM;
+        scoreboard_mark(loads, instruction->result);
+    }
+    scoreboard_follow(loads, instruction);
 }
