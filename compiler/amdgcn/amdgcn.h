@@ -38,7 +38,6 @@ static inline uint32_t reserved_vgprs(const machine_function *function) {
 }
 
 enum {
-    POLL_INTERVAL = 4096, /* iterations */
     LOOP_WEIGHT_BITS = 5, /* a loop is taken to go around 32 times */
     MAX_WEIGHED_DEPTH = 6
 };

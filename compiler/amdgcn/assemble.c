@@ -52,7 +52,7 @@ static uint32_t source_code(const gcn_instruction *instruction, unsigned positio
     if (code) {
         return code;
     }
-    assert(out->count == 1 && form->format != GCN_FORMAT_VOP3 && !is_wide_source(form, position));
+    assert(out->count == 1 && !is_wide_source(form, position));
     out->words[out->count++] = (uint32_t)source.bits;
     return CODE_LITERAL;
 }
@@ -95,13 +95,6 @@ static encoded encode_memory(const amdgcn_processor *processor,
                           (instruction->result.first & 0xffU) << 24},
                      2};
 }
-
-/* Where the opcodes of each short encoding start among those of VOP3. Comparisons come first. */
-enum {
-    FIRST_BINARY = 0x100,
-    FIRST_UNARY = 0x140,
-    FIRST_WITHOUT_SHORT_FORM = 0x1c0
-};
 
 /* A short encoding has no modifiers, its second source is a vector register, and any mask is vcc.
  */
@@ -169,7 +162,7 @@ static encoded encode(const amdgcn_processor *processor, const gcn_instruction *
             out.words[0] = short_word(opcode, result, sources);
             return out;
         }
-        assert(!(absolutes && (form->flags & WRITES_VCC)));
+        assert(out.count == 1 && !(absolutes && (form->flags & WRITES_VCC)));
         return (encoded){{0xd0000000 | opcode << 16 |
                               (form->flags & WRITES_VCC ? REGISTER_VCC : absolutes) << 8 | result,
                           negations << 29 | sources[2] << 18 | sources[1] << 9 | sources[0]},

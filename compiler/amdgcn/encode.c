@@ -97,6 +97,7 @@ static void encode_version(gcn_program *program, const machine_function *functio
         lay_out_blocks(function),
         (int32_t)program->labels.count,
         declined};
+    rotate_loops(&self.layout, GCN_POLL);
     for_each (block, &function->blocks) {
         int32_t label = program_label(program);
         program->labels.items[label].is_loop_head = block->loop_end != 0;

@@ -6,7 +6,7 @@
 #include "compiler/ir/operations.h"
 
 enum {
-    POLL_CLOCK_STEP = (1ULL << 32) / POLL_INTERVAL
+    POLL_CLOCK_STEP = 1 << 20 /* the clock overflows every 4096 iterations */
 };
 
 register_map map_registers(const machine_function *function) {
@@ -275,6 +275,15 @@ void expand_poll(expander *self, int32_t resume) {
     EMIT_TO(self->program, S_CBRANCH_SCC0, self->end_of_wave);
 }
 
+/* As one half of an operation on a long and a constant often is. */
+static bool changes_nothing(const gcn_instruction *real) {
+    bool ignores_zero =
+        real->opcode == V_OR_B32 || real->opcode == V_XOR_B32 || real->opcode == V_ADD_U32;
+    return (ignores_zero || real->opcode == V_AND_B32) && real->sources[1].count == 0 &&
+           real->sources[1].bits == (ignores_zero ? 0 : -1) &&
+           real->sources[0].first == real->result.first;
+}
+
 static void expand_on_all_lanes(expander *self, const machine_instruction *instruction) {
     switch (instruction->opcode) {
     case OPCODE_MOVE:
@@ -311,7 +320,10 @@ static void expand_on_all_lanes(expander *self, const machine_instruction *instr
         break;
     default:
         for (int high = 0; high <= (instruction->bytes == 8); high++) {
-            program_add(self->program, translate(self, instruction, instruction->opcode, high));
+            gcn_instruction real = translate(self, instruction, instruction->opcode, high);
+            if (!changes_nothing(&real)) {
+                add_with_waits(self->program, &real);
+            }
         }
     }
 }

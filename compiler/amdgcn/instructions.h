@@ -223,6 +223,13 @@ typedef enum gcn_condition {
     IF_VCC_NOT_EMPTY
 } gcn_condition;
 
+/* Where the opcodes of each short encoding start among those of VOP3. Comparisons come first. */
+enum {
+    FIRST_BINARY = 0x100,
+    FIRST_UNARY = 0x140,
+    FIRST_WITHOUT_SHORT_FORM = 0x1c0
+};
+
 typedef struct gcn_form {
     const char *mnemonic;
     gcn_format format;

@@ -108,6 +108,23 @@ static source legalise(gcn_selector *self, source operand, reading how, source *
     return shares ? operand : in_vector(self, operand);
 }
 
+/* Only the short encoding of an instruction has room for a literal, as the first of two sources. */
+static bool takes_literal(const gcn_selector *self, const gcn_form *form, const source *sources,
+                          unsigned position) {
+    source other = sources[1 - position];
+    return form->format == GCN_FORMAT_VOP3 && form->opcode >= FIRST_BINARY &&
+           form->opcode < FIRST_UNARY && form->source_count == 2 &&
+           (position == 0 || (form->flags & COMMUTES)) && bits_of(self, sources[position]) &&
+           is_vector_bank(bank_of(self, other)) && !(other.modifiers & (IS_NEGATED | IS_ABSOLUTE));
+}
+
+static source as_literal(gcn_selector *self, source constant) {
+    if (constant.modifiers & IS_NEGATED) {
+        constant = constant_bits(self, false, *bits_of(self, constant) ^ INT32_MIN);
+    }
+    return moved_to(self, constant, BANK_COUNT);
+}
+
 /* From the last source back, since a mask is last and can be nowhere but in scalar registers. */
 static machine_instruction legalise_all(gcn_selector *self, gcn_opcode opcode, source *sources,
                                         reading narrow) {
@@ -115,7 +132,9 @@ static machine_instruction legalise_all(gcn_selector *self, gcn_opcode opcode, s
     source bus = NO_SOURCE;
     for (unsigned i = form->source_count; i-- > 0;) {
         sources[i] =
-            legalise(self, sources[i], is_wide_source(form, i) ? READS_WHOLE : narrow, &bus);
+            i < 2 && takes_literal(self, form, sources, i)
+                ? as_literal(self, sources[i])
+                : legalise(self, sources[i], is_wide_source(form, i) ? READS_WHOLE : narrow, &bus);
     }
     return with_sources(opcode, sources, form->source_count);
 }
@@ -138,6 +157,7 @@ source both_halves(gcn_selector *self, gcn_opcode opcode, source first, source s
     machine_instruction instruction =
         legalise_all(self, opcode, (source[]){first, second, third}, READS_BOTH_HALVES);
     instruction.bytes = 8;
+    instruction.flags |= INSTRUCTION_TWO_ADDRESS;
     return emit_result(self, instruction);
 }
 
@@ -183,7 +203,7 @@ static source first_x(gcn_selector *self) {
                    launch_value(self, false, offsetof(gpu_launch, first_x)));
 }
 
-static source own_lane(gcn_selector *self) {
+source own_lane(gcn_selector *self) {
     return intern(self, (gcn_constant){GCN_PINNED, BANK_VECTOR, REGISTER_V0 + VGPR_LANE});
 }
 

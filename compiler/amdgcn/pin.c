@@ -2,8 +2,8 @@
  *
  * The allocator would load a field of the launch just before its use, and wait for it there. Pinned
  * fields come at the version's entry, up to sixteen registers by one instruction, behind one wait.
- * And a vector instruction has no room for a literal, so a number that several blocks use is worth
- * making once. A pinned constant is in no bank, so the allocator never sees it. */
+ * And most vector instructions have no room for a literal, so a number that several blocks use is
+ * worth making once. A pinned constant is in no bank, so the allocator never sees it. */
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/amdgcn/instructions.h"
 

@@ -1,7 +1,6 @@
 /* Instruction selection, block by block and node by node. */
 #include "compiler/amdgcn/amdgcn.h"
 #include "compiler/amdgcn/selector.h"
-#include "compiler/analysis/induction.h"
 
 enum {
     MAX_EARLY_LENGTHS = 12
@@ -29,18 +28,6 @@ static void supply_phis(gcn_selector *self, const ir_block *from, const ir_block
     }
 }
 
-/* An outermost loop that is known to end soon need not look for a cancellation. */
-static bool ends_soon(const ir_function *function, const ir_loop *loop) {
-    counted_loop counted;
-    if (!loop || loop->parent || !find_counted_loop(function, loop, &counted) ||
-        !is_constant(counted.start) || !is_constant(counted.limit)) {
-        return false;
-    }
-    int64_t past = counted.limit->immediate + counted.step;
-    return past == (int32_t)past &&
-           (counted.limit->immediate - counted.start->immediate) / counted.step < POLL_INTERVAL;
-}
-
 static void select_exit(gcn_selector *self, const ir_node *node) {
     const ir_node *condition = input(node, 0);
     if (condition->operation != IR_NOT || input(condition, 0)->operation != IR_CANCELLED) {
@@ -48,7 +35,7 @@ static void select_exit(gcn_selector *self, const ir_node *node) {
         machine_instruction exit = {.opcode = leaves ? GCN_LEAVE : GCN_BRANCH,
                                     .condition = (uint8_t)(test_for_branch(self, node) ^ leaves)};
         emit_effect(&self->emitter, exit);
-    } else if (!ends_soon(self->linear, node->block->loop)) {
+    } else {
         emit_effect(&self->emitter, (machine_instruction){.opcode = GCN_POLL});
     }
 }

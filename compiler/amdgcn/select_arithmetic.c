@@ -254,7 +254,9 @@ static source compose(gcn_selector *self, const ir_node *node) {
     source right = node->inputs.count > 1 ? lanes_of(self, input(node, 1)) : NO_SOURCE;
     switch (node->operation) {
     case IR_ADD:
-        return pair_sequence(self, GCN_ADD_PAIRS, left, right);
+        return is_constant(input(node, 1)) && (int32_t)input(node, 1)->immediate == 0
+                   ? both_halves(self, V_ADD_U32, left, right, NO_SOURCE)
+                   : pair_sequence(self, GCN_ADD_PAIRS, left, right);
     case IR_SUB:
         if (!type_is_float(type)) {
             return pair_sequence(self, GCN_SUBTRACT_PAIRS, left, right);

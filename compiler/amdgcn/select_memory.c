@@ -3,6 +3,10 @@
 #include "compiler/amdgcn/selector.h"
 #include "compiler/machine/access.h"
 
+enum {
+    MAX_STRIDE = 1 << 16
+};
+
 #define LAUNCH(self, field)                                                                        \
     launch_value(self, sizeof((gpu_launch *)0)->field == 8, offsetof(gpu_launch, field))
 
@@ -32,17 +36,35 @@ static value_id mask_of(gcn_selector *self, const ir_node *mask) {
     return mask && !is_uniform(mask) ? lanes_of(self, mask).value : 0;
 }
 
-static source index_of(gcn_selector *self, const element_access *element) {
-    return element->index ? operand_for(self, element->index) : NO_SOURCE;
+static source advance(gcn_selector *self, source address, source count, int32_t bytes) {
+    return vector3(self, V_MAD_I64_I32, count, constant_bits(self, false, bytes), address);
 }
 
-static machine_instruction at_lanes(gcn_selector *self, const element_access *element, source index,
-                                    gcn_opcode opcode) {
+/* In a loop, the lanes' own distances can be added beforehand. A lane whose index has wrapped on
+ * the way is far below zero, and so not active. */
+static bool moves_with_loop(const gcn_selector *self, const element_access *element) {
+    const ir_loop *loop = self->emitter.block->loop;
+    int32_t stride = element->index->shape.stride;
+    return loop && loop_contains(loop, element->index->block) && is_uniform(element->array) &&
+           !loop_contains(loop, element->array->block) && stride > 0 && stride <= MAX_STRIDE;
+}
+
+/* Without the element's offset. */
+static source address_of(gcn_selector *self, const element_access *element) {
     source address = object_address(self, element->array);
-    if (index.value) {
-        address = vector3(self, V_MAD_I64_I32, index,
-                          constant_bits(self, false, 1 << element->shift), address);
+    int32_t bytes = 1 << element->shift;
+    if (!element->index) {
+        return address;
     }
+    if (!moves_with_loop(self, element)) {
+        return advance(self, address, operand_for(self, element->index), bytes);
+    }
+    address = advance(self, address, own_lane(self), element->index->shape.stride * bytes);
+    return advance(self, address, scalar_of(self, element->index), bytes);
+}
+
+static machine_instruction access_at(gcn_selector *self, const element_access *element,
+                                     source address, gcn_opcode opcode) {
     return (machine_instruction){.opcode = opcode,
                                  .uses = {in_vector(self, address).value},
                                  .flags = element->flags,
@@ -68,11 +90,12 @@ static bool needs_no_mask(const element_access *element, const ir_node *node) {
            (is_uniform(element->array) && element->index && node->type != TYPE_REF);
 }
 
-static source index_or_first(gcn_selector *self, const element_access *element) {
+static source address_or_first(gcn_selector *self, const element_access *element) {
     int32_t addend = (element->offset - (int32_t)sizeof(heap_header)) >> element->shift;
-    source index = index_of(self, element);
+    source index = operand_for(self, element->index);
     source first = constant_bits(self, false, -addend);
-    return vector3(self, V_CNDMASK_B32, first, index, lanes_of(self, element->mask));
+    index = vector3(self, V_CNDMASK_B32, first, index, lanes_of(self, element->mask));
+    return advance(self, object_address(self, element->array), index, 1 << element->shift);
 }
 
 /* A reference that came by a data race must still lead to its true class and length, though this
@@ -94,8 +117,9 @@ value_id select_gcn_load(gcn_selector *self, const ir_node *node) {
         return emit_result(self, load).value;
     }
     bool is_redirected = element.mask && !is_uniform(node) && needs_no_mask(&element, node);
-    machine_instruction load = at_lanes(
-        self, &element, is_redirected ? index_or_first(self, &element) : index_of(self, &element),
+    machine_instruction load = access_at(
+        self, &element,
+        is_redirected ? address_or_first(self, &element) : address_of(self, &element),
         element.class_id == HEAP_CHAR_ARRAY ? GLOBAL_LOAD_USHORT : by_size[element.shift]);
     load.uses[USE_MASK] = needs_no_mask(&element, node) ? 0 : mask_of(self, element.mask);
     load.flags |= INSTRUCTION_EARLY_CLOBBER;
@@ -109,7 +133,7 @@ void select_gcn_store(gcn_selector *self, const ir_node *node) {
                                          GLOBAL_STORE_DWORDX2};
     element_access element = describe_access(node, MAX_MEMORY_OFFSET);
     machine_instruction store =
-        at_lanes(self, &element, index_of(self, &element), by_size[element.shift]);
+        access_at(self, &element, address_of(self, &element), by_size[element.shift]);
     store.uses[1] = in_vector(self, lanes_of(self, input(node, ELEMENT_VALUE))).value;
     store.uses[USE_MASK] = mask_of(self, element.mask);
     store.condition = (node->access & ACCESS_IS_VOLATILE) != 0;
@@ -123,8 +147,8 @@ static machine_instruction atomic_at(gcn_selector *self, const element_access *e
         [IR_ATOMIC_SWAP] = {GLOBAL_ATOMIC_SWAP, GLOBAL_ATOMIC_SWAP_X2},
         [IR_ATOMIC_COMPARE] = {GLOBAL_ATOMIC_CMPSWAP, GLOBAL_ATOMIC_CMPSWAP_X2},
     };
-    machine_instruction atomic =
-        at_lanes(self, element, index_of(self, element), opcodes[operation][element->shift == 3]);
+    machine_instruction atomic = access_at(self, element, address_of(self, element),
+                                           opcodes[operation][element->shift == 3]);
     atomic.uses[1] = in_vector(self, value).value;
     atomic.uses[USE_MASK] = mask;
     atomic.flags |= INSTRUCTION_EARLY_CLOBBER | INSTRUCTION_HAS_EFFECT;

@@ -52,7 +52,8 @@ source launch_value(gcn_selector *self, bool wide, size_t offset);
 /* A field of the amdgcn_argument for this leaf. */
 source argument_field(gcn_selector *self, const ir_node *argument, bool wide, size_t offset);
 
-/* Each lane's work item. */
+/* Each lane's number, and its work item. */
+source own_lane(gcn_selector *self);
 source own_x(gcn_selector *self);
 source own_row(gcn_selector *self);
 
@@ -65,7 +66,8 @@ source scalar_of(gcn_selector *self, const ir_node *node);
 /* A copy in vector registers, unless it is there already. */
 source in_vector(gcn_selector *self, source value);
 
-/* A vector instruction may read one scalar register, and no literal. These copy what else it needs.
+/* A vector instruction may read one scalar register, and few a literal. These copy what else it
+ * needs.
  */
 machine_instruction legal_vector(gcn_selector *self, gcn_opcode opcode, source first, source second,
                                  source third);

@@ -51,8 +51,9 @@ void add_with_waits(gcn_program *program, const gcn_instruction *instruction) {
         scoreboard_expire(loads, 0, REGISTER_LIMIT, 0);
     }
     if (loads->marked_count > 0) {
-        if (form ? branches_backward(program, instruction)
-                 : program->labels.items[instruction->offset].is_loop_head) {
+        if (branches_backward(program, instruction) ||
+            ((!form || is_branch(instruction)) &&
+             program->labels.items[instruction->offset].is_loop_head)) {
             wait_for_all(program, loads);
         }
         wait_for_operands(program, loads, instruction);

@@ -9,13 +9,17 @@ import statistics
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from measure import CLANG, CLANG_OPTIONS, COMPILATIONS, Bench, BenchError, Measurement
+import compile_time
+from measure import CLANG, CLANG_OPTIONS, Bench, BenchError, Measurement
 from workloads import JAVA_KERNELS, Workload, all_workloads
 
 Pair = tuple[Measurement, Measurement]
+
+PROCESSORS = ("gfx90a", "gfx942")
+TIMED_WORKLOAD = "nbody"
 
 NAME_WIDTH = 14
 RATIO_WIDTH = 6
@@ -49,7 +53,6 @@ COLUMNS = (
     Column("waves a SIMD", 6, lambda measured: measured.occupancy, has_ratio=False),
     Column("spills", 6, lambda measured: measured.spills, has_ratio=False),
     Column("instructions", 8, lambda measured: measured.instructions),
-    Column("compile time, us", 7, lambda measured: measured.compile_microseconds),
 )
 
 
@@ -59,18 +62,16 @@ def print_row(name: str, cells: list[str]) -> None:
 
 def print_heading(processor: str) -> None:
     print(
-        f"gpujit beside {CLANG} {' '.join(CLANG_OPTIONS)}, for {processor}. Ratios are ours over "
+        f"\ngpujit beside {CLANG} {' '.join(CLANG_OPTIONS)}, for {processor}. Ratios are ours over "
         "clang's, so lower is better.\nOurs has Java's checks, and the C has none. Results are "
         "checked against the host's.\nInstructions are those that waves executed on the software "
-        "GPU, which says nothing of their cost on a card.\nCompile times are the least of "
-        f"{COMPILATIONS}; clang's is for LLVM's optimiser and code generator alone.\n"
+        "GPU, which says nothing of their cost on a card.\n"
     )
     print_row("", [column.heading.center(len(column.cell())) for column in COLUMNS])
     print_row("workload", [column.cell("ours", "clang", "ratio") for column in COLUMNS])
 
 
 def compare_all(bench: Bench, workloads: list[Workload]) -> bool:
-    bench.compile_java(JAVA_KERNELS)
     print_heading(bench.processor)
     compared, notes, passed = [], [], True
     for workload in workloads:
@@ -96,21 +97,38 @@ def compare_all(bench: Bench, workloads: list[Workload]) -> bool:
     return passed
 
 
+def compare_compile_times(bench: Bench, workload: Workload) -> None:
+    print(
+        f"\nCompiling {workload.name} for {compile_time.PROCESSOR}, as medians of "
+        f"{compile_time.ROUNDS} new processes. LLVM's times are for its passes alone.\n"
+        f"{compile_time.time_compilers(bench, workload)}"
+    )
+
+
 def main() -> int:
     workloads = {workload.name: workload for workload in all_workloads()}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", metavar="WORKLOAD", nargs="*", help="the default is all")
     parser.add_argument("--build", metavar="FOLDER", type=Path, default=Path("build"))
-    parser.add_argument("--processor", choices=("gfx90a", "gfx942"), default="gfx90a")
+    parser.add_argument("--processor", choices=PROCESSORS, action="append", help="the default is both")
     arguments = parser.parse_args()
     for name in arguments.names:
         if name not in workloads:
             parser.error(f"there is no workload {name}; choose from {', '.join(workloads)}")
 
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(arguments.build.resolve(), Path(folder), arguments.processor)
+        bench = Bench(arguments.build.resolve(), Path(folder), PROCESSORS[0])
         try:
-            passed = compare_all(bench, [workloads[name] for name in arguments.names or workloads])
+            bench.compile_java(JAVA_KERNELS)
+            names = arguments.names or workloads
+            passed = all(
+                [
+                    compare_all(replace(bench, processor=processor), [workloads[name] for name in names])
+                    for processor in arguments.processor or PROCESSORS
+                ]
+            )
+            if TIMED_WORKLOAD in names:
+                compare_compile_times(bench, workloads[TIMED_WORKLOAD])
         except (BenchError, OSError) as error:
             print(f"{sys.argv[0]}: {error}", file=sys.stderr)
             return 1

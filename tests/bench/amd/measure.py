@@ -12,7 +12,6 @@ from workloads import Heap, Workload
 LLVM_VERSION = os.environ.get("GPUJIT_LLVM_VERSION", "19")
 CLANG = f"clang-{LLVM_VERSION}"
 CLANG_OPTIONS = ("-O3", "-ffp-contract=off")
-COMPILATIONS = 3  # of which the fastest counts
 
 # Of one SIMD, on both processors.
 MAX_WAVES = 8
@@ -31,7 +30,6 @@ class Measurement:
     scalar_registers: int  # with vcc and the other special ones
     spills: int
     instructions: int  # that waves executed
-    compile_microseconds: int
     deopts: int
 
     @property
@@ -63,24 +61,22 @@ class Bench:
     def compile_java(self, source: Path) -> None:
         run("javac", "-d", self.folder, source)
 
-    def _compile_with_gpujit(self, workload: Workload) -> int:
+    def compile_with_gpujit(self, workload: Workload, processor: str) -> int:
+        """Returns the microseconds that it took."""
         summary = run(
             *(self.build / "bin/gpuctl", "--json", "compile", "--class-path", self.folder),
-            *("--target", self.processor, "-o", self._code, f"Kernels.{workload.method}"),
+            *("--target", processor, "-o", self._code, f"Kernels.{workload.method}"),
         )
         return int(json.loads(summary)["compile_us"])
 
-    def _compile_with_clang(self, workload: Workload) -> int:
-        """Counts LLVM's optimiser and code generator, but not start-up, parsing or linking."""
-        trace, relocatable = self.folder / "trace.json", self.folder / "kernel.o"
+    def _compile_with_clang(self, workload: Workload) -> None:
+        relocatable = self.folder / "kernel.o"
         run(
             *(CLANG, *CLANG_OPTIONS, "--target=amdgcn-amd-amdhsa", f"-mcpu={self.processor}"),
-            *("-mcode-object-version=4", "-nogpulib", "-ffreestanding", f"-ftime-trace={trace}"),
+            *("-mcode-object-version=4", "-nogpulib", "-ffreestanding"),
             *("-c", workload.source, "-o", relocatable),
         )
         run(f"ld.lld-{LLVM_VERSION}", "-shared", relocatable, "-o", self._code)
-        spans = {span["name"]: span for span in json.loads(trace.read_text())["traceEvents"]}
-        return sum(int(spans[f"Total {name}"]["dur"]) for name in ("Optimizer", "CodeGenPasses"))
 
     def _execute(self, compiler: str, workload: Workload, expected: bytes) -> tuple[int, int]:
         """Returns the instructions executed, and the work items that deoptimized."""
@@ -104,8 +100,6 @@ class Bench:
         return sum(int(line.split()[1]) for line in counts.read_text().splitlines()), deopts
 
     def _measure(self, compiler: str, workload: Workload, expected: bytes) -> Measurement:
-        compile_once = {"gpujit": self._compile_with_gpujit, "clang": self._compile_with_clang}
-        microseconds = min(compile_once[compiler](workload) for _ in range(COMPILATIONS))
         notes = run(f"llvm-readelf-{LLVM_VERSION}", "--notes", self._code)
         counts = {name: int(count) for name, count in re.findall(r"\.(\w+)_count: +(\d+)", notes)}
         instructions, deopts = self._execute(compiler, workload, expected)
@@ -114,7 +108,6 @@ class Bench:
             scalar_registers=counts["sgpr"],
             spills=counts["vgpr_spill"] + counts["sgpr_spill"],
             instructions=instructions,
-            compile_microseconds=microseconds,
             deopts=deopts,
         )
 
@@ -123,6 +116,7 @@ class Bench:
         library = self.folder / f"{workload.name}.so"
         run("cc", "-ffp-contract=off", "-shared", "-fPIC", workload.source, "-lm", "-o", library)
         expected = Heap(workload).run_on_host(library)
-        return self._measure("gpujit", workload, expected), self._measure(
-            "clang", workload, expected
-        )
+        self.compile_with_gpujit(workload, self.processor)
+        ours = self._measure("gpujit", workload, expected)
+        self._compile_with_clang(workload)
+        return ours, self._measure("clang", workload, expected)
