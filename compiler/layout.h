@@ -19,11 +19,22 @@ typedef struct heap_usage {
     bool written;
 } heap_usage;
 
+/* A set of classes, with a bit for each number. A zeroed one is empty. */
+typedef struct class_bits {
+    uint32_t size;
+    const uint8_t *bytes;
+} class_bits;
+
+static inline bool class_bits_hold(class_bits set, uint32_t number) {
+    return number / 8 < set.size && (set.bytes[number / 8] >> number % 8 & 1);
+}
+
 typedef struct layout_field {
     field_name name;
     heap_class kind; /* of element, which gives its size */
     uint32_t offset; /* from the start of the header */
     heap_usage usage;
+    class_bits misfits; /* the code takes it that the field's object is of none of these */
 } layout_field;
 
 #define LAYOUT_FORMS(X)                                                                            \
@@ -48,6 +59,7 @@ typedef struct layout_class {
     uint32_t site;  /* among the kernel's sites */
     uint32_t field_count;
     const uint32_t *fields; /* among the layout's, inherited ones included */
+    class_bits misfits;     /* of an array's elements, as for a field */
 } layout_class;
 
 typedef struct heap_layout {

@@ -10,16 +10,9 @@ static bool is_reference(const char *type) {
     return ir_type_of_letter(*type) == TYPE_REF;
 }
 
-/* The code reads an array's elements at the size that its declared type gives them. */
-static bool class_fits(java_world *world, const java_class *actual, const char *type) {
-    const java_class *declared = class_of_type(world, type);
-    for (; declared && is_array_class(declared); declared = declared->element) {
-        if (!declared->element || !actual->element) {
-            return actual == declared;
-        }
-        actual = actual->element;
-    }
-    return declared != NULL;
+static bool class_fits(java_world *world, java_class *actual, const char *type) {
+    java_class *declared = class_of_type(world, type);
+    return declared && may_be(world, actual, declared);
 }
 
 static java_class *class_of_fact(java_world *world, argument_fact fact, const char *type) {

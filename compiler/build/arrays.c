@@ -60,9 +60,14 @@ void translate_element_access(scope *self, const bytecode *instruction) {
         store_element(self, element, value);
         return;
     }
-    const java_class *array = declared_type(shared, element.object);
-    push(self, declare_type(shared, emit_access(&shared->at, IR_LOAD, element, NULL, NULL),
-                            array ? array->element : NULL));
+    value = emit_access(&shared->at, IR_LOAD, element, NULL, NULL);
+    if (element.kind == HEAP_REFERENCE) {
+        const java_class *array = declared_type(shared, element.object);
+        shared->world->loads_elements = true;
+        require_element(self, element.object, value);
+        declare_type(shared, value, array ? array->element : NULL);
+    }
+    push(self, value);
 }
 
 static void check_length(scope *self, ir_node *length) {

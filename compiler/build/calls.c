@@ -53,13 +53,19 @@ static ir_node *refuse_call(scope *self, const class_constant *callee, bool may_
     return NULL;
 }
 
+static bool is_callable(const java_method *method, bool as_static) {
+    return method && as_static == ((method->declared->flags & ACC_STATIC) != 0);
+}
+
 static ir_node *call_method(scope *self, call site, java_method *method, bool is_static) {
-    if (method && is_static == ((method->declared->flags & ACC_STATIC) != 0)) {
-        return invoke(self, method, site.parameters, NULL);
+    const char *name = site.callee->class_name;
+    java_class *named = name ? class_named(self->shared->world, name) : NULL;
+    if (!is_callable(method, is_static)) {
+        return refuse_call(self, site.callee, named && named->origin != FROM_JDK);
     }
-    const char *owner = site.callee->class_name;
-    return refuse_call(self, site.callee,
-                       owner && class_named(self->shared->world, owner)->origin != FROM_JDK);
+    return is_static || require_type(self, site.parameters[0], CLAIM_IS, named, method->owner)
+               ? invoke(self, method, site.parameters, NULL)
+               : NULL;
 }
 
 static ir_node *call_static(scope *self, call site) {
@@ -94,13 +100,22 @@ static bool asks_for_class(const class_constant *callee) {
            strcmp(callee->descriptor, "()Ljava/lang/Class;") == 0;
 }
 
+/* An array's clone is static, and takes the array. */
+static java_method *select_for(java_world *world, java_class *receiver,
+                               const class_constant *callee) {
+    java_method *method = select_virtual(world, receiver, callee);
+    bool fits = is_array_clone(receiver, callee) ||
+                (is_callable(method, false) && may_be(world, receiver, method->owner));
+    return fits ? method : NULL;
+}
+
 static call_targets find_targets(translation *shared, call site) {
     java_world *world = shared->world;
     call_targets targets = {0};
     class_vector receivers =
         possible_classes(shared, site.parameters[0], class_named(world, site.callee->class_name));
     for_each_value (receiver, &receivers) {
-        java_method *method = select_virtual(world, receiver, site.callee);
+        java_method *method = select_for(world, receiver, site.callee);
         uint32_t position = asks_for_class(site.callee) ? targets.count : 0;
         while (position < targets.count && targets.items[position].method != method) {
             position++;
@@ -194,7 +209,7 @@ static void construct(scope *self, call site, java_method *constructor) {
     java_class *type = class_named(world, site.callee->class_name);
     self->uninitialised = site.parameters[0];
     self->constructed = self->uninitialised;
-    if (!constructor || !can_allocate(world, type)) {
+    if (!is_callable(constructor, false) || !can_allocate(world, type)) {
         deoptimize(self, DEOPT_CALL, arena_format(world->memory, "%s.<init>", type->name));
     } else if (is_refused(self, type)) {
         deoptimize(
@@ -221,7 +236,7 @@ static ir_node *call_on_receiver(scope *self, bytecode_opcode opcode, call site)
     java_method *method =
         resolve_special(self->shared->world, self->plan->method->owner, site.callee);
     if (site.parameters[0]->operation == IR_UNINITIALISED) {
-        construct(self, site, strcmp(site.callee->name, "<init>") == 0 ? method : NULL);
+        construct(self, site, method);
         return NULL;
     }
     return check_not_null(self, site.parameters[0]) ? call_method(self, site, method, false) : NULL;

@@ -187,6 +187,36 @@ const class_vector *supertypes_of(java_world *world, java_class *self) {
     return &self->supertypes;
 }
 
+static verdict extends(const java_class *self, const java_class *wanted) {
+    while (self != wanted && self->super) {
+        self = self->super;
+    }
+    return self == wanted ? VERDICT_YES : self->file ? VERDICT_NO : VERDICT_UNKNOWN;
+}
+
+/* Only an interface needs the class's interfaces. `wanted` is loaded only if the answer depends on
+ * what it is, since the client initialises each class that it is asked for. */
+static verdict inherits(java_world *world, java_class *self, java_class *wanted) {
+    const compile_request *request = world->request;
+    load_class(world, self);
+    if (!wanted->is_loaded) {
+        supertypes_of(world, self);
+    }
+    if (!wanted->is_loaded && self->is_complete) {
+        return VERDICT_NO;
+    }
+    if (!request->will_ask_again || !request->will_ask_again(request->context)) {
+        load_class(world, wanted);
+    }
+    if (wanted->file && !(wanted->file->flags & ACC_INTERFACE)) {
+        return extends(self, wanted);
+    }
+    if (holds(supertypes_of(world, self), wanted)) {
+        return VERDICT_YES;
+    }
+    return self->is_complete ? VERDICT_NO : VERDICT_UNKNOWN;
+}
+
 verdict is_subtype(java_world *world, java_class *self, java_class *wanted) {
     while (self->element && wanted->element) {
         self = self->element;
@@ -200,13 +230,10 @@ verdict is_subtype(java_world *world, java_class *self, java_class *wanted) {
                               strcmp(wanted->name, "java/io/Serializable") == 0;
         return every_array_is ? VERDICT_YES : VERDICT_NO;
     }
-    if (wanted->origin != FROM_JDK && library_version(world, self)) {
+    if (library_version(world, self) && origin_of(wanted->name) != FROM_JDK) {
         return VERDICT_NO; /* which spares the client sending their interfaces */
     }
-    if (holds(supertypes_of(world, self), wanted)) {
-        return VERDICT_YES;
-    }
-    return self->is_complete ? VERDICT_NO : VERDICT_UNKNOWN;
+    return inherits(world, self, wanted);
 }
 
 void instantiate(java_world *world, java_class *self) {
@@ -218,7 +245,7 @@ void instantiate(java_world *world, java_class *self) {
     class_at(world->model, self->number)->is_instantiated = true;
     vector_push(world->memory, &world->instantiated, self);
     for_each_value (type, &world->queried) {
-        world->is_stale |= is_subtype(world, self, type) != VERDICT_NO;
+        world->is_stale |= may_be(world, self, type);
     }
 }
 
@@ -229,7 +256,7 @@ class_vector instances_of(java_world *world, java_class *type) {
     }
     class_vector found = {0};
     for_each_value (candidate, &world->instantiated) {
-        if (is_subtype(world, candidate, type) != VERDICT_NO) {
+        if (may_be(world, candidate, type)) {
             vector_push(world->memory, &found, candidate);
         }
     }
@@ -275,7 +302,8 @@ bool can_allocate(java_world *world, java_class *self) {
 void world_init(java_world *world, arena *memory, const compile_request *request) {
     *world = (java_world){memory, request, object_model_make(memory),
                           .classes = {memory, .key_size = sizeof(uint64_t)},
-                          .members = {memory, .key_size = sizeof(void *)}};
+                          .members = {memory, .key_size = sizeof(void *)},
+ .claims_by_types = {memory, .key_size = 3 * sizeof(uintptr_t)}};
     for (heap_class kind = HEAP_BOOLEAN_ARRAY; kind < HEAP_REFERENCE; kind++) {
         instantiate(world,
                     class_named(world, arena_format(memory, "[%c", heap_element_letter(kind))));
@@ -289,5 +317,6 @@ void world_begin_attempt(java_world *world) {
     }
     for_each_value (field, &world->fields) {
         field->is_promoted = false;
+        field->is_loaded = false;
     }
 }

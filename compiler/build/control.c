@@ -266,6 +266,9 @@ static void translate_block(scope *self, uint32_t index) {
     for (uint32_t position = block->first; position < last && self->shared->at.block; position++) {
         start_instruction(self, position);
         const bytecode *instruction = current_instruction(self);
+        if (!meet_demands(self)) {
+            return;
+        }
         if (!is_three_way_comparison(instruction->opcode)) {
             translate_instruction(self, instruction);
         } else if (tests_sign(instruction[1].opcode)) {
@@ -276,7 +279,9 @@ static void translate_block(scope *self, uint32_t index) {
     }
     if (self->shared->at.block) {
         start_instruction(self, last);
-        translate_last(self, index, fused);
+        if (meet_demands(self)) {
+            translate_last(self, index, fused);
+        }
     }
 }
 

@@ -47,6 +47,7 @@ static ir_node *load_field(translation *shared, ir_node *object, java_field *fie
     if (value) {
         return value;
     }
+    field->is_loaded = true;
     const char *descriptor = field_at(shared->world->model, field->number)->name.descriptor;
     return declare_type(shared, access_field(shared, object, field, NULL),
                         class_of_type(shared->world, descriptor));
@@ -78,6 +79,13 @@ static bool may_store(const scope *self, const java_field *field) {
             strcmp(self->plan->code->method->name, "<init>") == 0);
 }
 
+static bool check_holder(scope *self, ir_node *object, const java_field *field) {
+    const char *named = current_instruction(self)->constant->class_name;
+    return check_not_null(self, object) &&
+           require_type(self, object, CLAIM_HAS_FIELDS, class_named(self->shared->world, named),
+                        field->owner);
+}
+
 void translate_field_access(scope *self, const bytecode *instruction) {
     bytecode_opcode opcode = instruction->opcode;
     bool is_static = opcode == BC_GETSTATIC || opcode == BC_PUTSTATIC;
@@ -88,7 +96,7 @@ void translate_field_access(scope *self, const bytecode *instruction) {
     if (!field || is_static != ((field->flags & ACC_STATIC) != 0) ||
         (value && !may_store(self, field))) {
         give_up(self, instruction);
-    } else if (object && !check_not_null(self, object)) {
+    } else if (object && !check_holder(self, object, field)) {
         return;
     } else if (value) {
         store_field(self, object, field, value);

@@ -96,10 +96,12 @@ static translation attempt(kernel_builder *builder) {
     }
     translate_subroutines(&shared, root);
     root->terminator->operation = shared.subroutines.count ? IR_ENTER : IR_JUMP;
+    review_claims(world);
+    find_misfits(world);
     return shared;
 }
 
-/* The JVM's verifier would not have let such code through. */
+/* Valid code may compare or lock an object before its constructor has run, but it has no memory. */
 static bool uses_uninitialised(const ir_function *function) {
     bool found = false;
     for_each_value (block, &function->blocks) {
@@ -121,7 +123,7 @@ static ir_function *finish(const kernel_builder *builder, ir_function *function)
     }
     analyse_control_flow(function);
     if (uses_uninitialised(function)) {
-        compile_fail(builder->error, COMPILE_BAD_BYTECODE,
+        compile_fail(builder->error, COMPILE_UNSUPPORTED,
                      "%s.%s uses an object before its constructor has run",
                      request->kernel_class->name, request->method_name);
         return NULL;

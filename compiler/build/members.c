@@ -1,5 +1,5 @@
-/* Resolving fields and methods, and selecting methods (JVMS 5.4.3 and 5.4.6). The JVM has checked
- * access to them. */
+/* Resolving fields and methods, and selecting methods (JVMS 5.4.3 and 5.4.6). Access is not checked:
+ * a client can hide nothing from itself, and the library is safe from whatever calls it. */
 #include "compiler/build/world.h"
 
 static java_field *new_field(java_world *world, java_class *owner, field_name name,
@@ -256,8 +256,13 @@ static java_method *select_array_clone(java_world *world, const java_class *arra
     return resolve_static(world, &clone);
 }
 
+bool is_array_clone(const java_class *receiver, const class_constant *member) {
+    return is_array_class(receiver) && strcmp(member->name, "clone") == 0 &&
+           strcmp(member->descriptor, "()Ljava/lang/Object;") == 0;
+}
+
 java_method *select_virtual(java_world *world, java_class *receiver, const class_constant *member) {
-    if (is_array_class(receiver) && strcmp(member->name, "clone") == 0) {
+    if (is_array_clone(receiver, member)) {
         return select_array_clone(world, receiver);
     }
     const java_class *closed = package_private_owner(world, member);

@@ -168,12 +168,26 @@ void give_up(scope *self, const bytecode *instruction);
 
 ir_node *declare_type(translation *shared, ir_node *value, java_class *type);
 void forget_type(translation *shared, const ir_node *value);
+/* NULL unless it is known. */
+java_class *exact_class(const translation *shared, const ir_node *object);
 java_class *declared_type(const translation *shared, const ir_node *value);
 /* The classes that the object may have, given that it is a `type`, if that is not NULL. */
 class_vector possible_classes(translation *shared, const ir_node *object, java_class *type);
 /* Whether it is an instance, which null is not. */
 ir_node *test_instance(scope *self, ir_node *object, java_class *type);
 void translate_type_test(scope *self, const bytecode *instruction);
+
+/* claims.c: those with a result return false, having deoptimized, if the object cannot fit */
+
+bool require_type(scope *self, ir_node *object, claim_kind kind, java_class *found,
+                  java_class *wanted);
+/* Goes before each instruction. */
+bool meet_demands(scope *self);
+/* Goes after a load from an array of references. */
+void require_element(scope *self, const ir_node *array, ir_node *element);
+/* Both come after an attempt. The second says what the client's graph must not hold. */
+void review_claims(java_world *world);
+void find_misfits(java_world *world);
 
 /* arrays.c */
 

@@ -22,7 +22,7 @@ void forget_type(translation *shared, const ir_node *value) {
     }
 }
 
-static java_class *exact_class(const translation *shared, const ir_node *object) {
+java_class *exact_class(const translation *shared, const ir_node *object) {
     uint32_t number = known_class(shared->at.function, object);
     return number ? shared->world->numbered.items[number] : NULL;
 }
@@ -44,7 +44,7 @@ class_vector possible_classes(translation *shared, const ir_node *object, java_c
     }
     uint32_t kept = 0;
     for_each_value (candidate, &found) {
-        if (!type || is_subtype(world, candidate, type) != VERDICT_NO) {
+        if (!type || may_be(world, candidate, type)) {
             found.items[kept++] = candidate;
         }
     }

@@ -53,6 +53,7 @@ typedef struct java_field {
     uint16_t flags;
     bool is_written;  /* in objects that may be older than the kernel */
     bool is_promoted; /* this attempt has taken it to be constant */
+    bool is_loaded;   /* from memory, in this attempt */
 } java_field;
 
 typedef struct java_method {
@@ -61,6 +62,20 @@ typedef struct java_method {
     const class_method *declared;
     struct method_plan *plan; /* the builder's */
 } java_method;
+
+/* What is said of every `found`. See claims.c. */
+typedef enum claim_kind {
+    CLAIM_IS,         /* it is a `wanted` */
+    CLAIM_HAS_FIELDS, /* it has room for the fields that `wanted` declares */
+    CLAIM_HOLDS       /* it is an array, and each element is a `wanted` */
+} claim_kind;
+
+typedef struct type_claim {
+    claim_kind kind;
+    java_class *found;
+    java_class *wanted;
+    bool is_false;
+} type_claim;
 
 typedef struct java_world {
     arena *memory;
@@ -72,6 +87,9 @@ typedef struct java_world {
     class_vector instantiated;
     class_vector queried;
     VECTOR(java_field *) fields;
+    VECTOR(type_claim *) claims;
+    table claims_by_types;
+    bool loads_elements; /* of arrays of references */
     bool is_stale;
 } java_world;
 
@@ -103,7 +121,12 @@ typedef enum verdict {
     VERDICT_UNKNOWN /* a class file is missing */
 } verdict;
 
+/* The answer never changes, in a compilation that has all the classes that it will get. */
 verdict is_subtype(java_world *world, java_class *self, java_class *wanted);
+
+static inline bool may_be(java_world *world, java_class *self, java_class *wanted) {
+    return is_subtype(world, self, wanted) != VERDICT_NO;
+}
 
 void instantiate(java_world *world, java_class *self);
 /* The classes with instances that are, or may be, subtypes. */
@@ -118,6 +141,7 @@ java_method *resolve_static(java_world *world, const class_constant *member);
 java_method *resolve_special(java_world *world, java_class *asker, const class_constant *member);
 /* The private method that a virtual call names, if it does. */
 java_method *resolve_private(java_world *world, const class_constant *member);
+bool is_array_clone(const java_class *receiver, const class_constant *member);
 java_method *select_virtual(java_world *world, java_class *receiver, const class_constant *member);
 
 java_method *method_in(java_world *world, java_class *owner, const class_file *file,

@@ -10,10 +10,23 @@ typedef struct checker {
     verification *shared;
     const class_method *method;
     type_frame *frame;
+    bytecode *instruction;
 } checker;
 
-static const word_type int_type = {'I', 0};
-static const word_type object_type = {'L', 0};
+static const word_type int_type = {.element = 'I'};
+static const word_type object_type = {.element = 'L'};
+
+static word_type described(verification *shared, const char *descriptor) {
+    word_type type = type_of_descriptor(descriptor);
+    type.classes = set_of_descriptor(&shared->sets, descriptor);
+    return type;
+}
+
+static word_type named(verification *shared, const char *class_name) {
+    word_type type = type_of_class(class_name);
+    type.classes = set_of_class(&shared->sets, class_name);
+    return type;
+}
 
 static bool expect(checker *self, word_type found, word_type wanted) {
     return type_is_assignable(found, wanted) ||
@@ -33,7 +46,7 @@ static bool push(checker *self, word_type type) {
     }
     frame->stack[frame->depth++] = type;
     if (type_words(type) == 2) {
-        frame->stack[frame->depth++] = (word_type){ELEMENT_SECOND_HALF, 0};
+        frame->stack[frame->depth++] = (word_type){.element = ELEMENT_SECOND_HALF};
     }
     return true;
 }
@@ -42,17 +55,48 @@ static bool push(checker *self, word_type type) {
 static word_type peek(const checker *self, uint32_t above) {
     const type_frame *frame = self->frame;
     if (above >= frame->depth) {
-        return (word_type){ELEMENT_UNUSABLE, 0};
+        return (word_type){.element = ELEMENT_UNUSABLE};
     }
     const word_type *word = &frame->stack[frame->depth - above - 1];
     return word->element == ELEMENT_SECOND_HALF ? word[-1] : *word;
+}
+
+/* Of the value that has `above` words on top of it. */
+static bool demand(checker *self, uint32_t above, const char *wanted) {
+    enum {
+        STEPS_PER_DEMAND = sizeof(type_demand) / sizeof(word_type)
+    };
+    name_vector names = self->shared->sets.all.items[peek(self, above).classes];
+    for_each_value (found, &names) {
+        if (found != wanted) {
+            type_demand added = {self->frame->depth - above - 1, found, wanted,
+                                 self->instruction->demands};
+            self->instruction->demands = arena_copy(self->shared->memory, &added, sizeof added);
+        }
+    }
+    return spend_steps(self->shared, (uint64_t)STEPS_PER_DEMAND * names.count);
+}
+
+static bool demand_class(checker *self, class_set_id wanted) {
+    const char *name = wanted ? self->shared->sets.all.items[wanted].items[0] : NULL;
+    return !name || strcmp(name, "java/lang/Object") == 0 || demand(self, 0, name);
+}
+
+/* These instructions need only its identity. */
+static bool accepts_uninitialised(bytecode_opcode opcode) {
+    return opcode == BC_ASTORE || opcode == BC_MONITORENTER || opcode == BC_MONITOREXIT ||
+           bytecode_info(opcode)->flow == FLOW_BRANCH;
 }
 
 static bool pop(checker *self, word_type wanted) {
     if (self->frame->depth == 0) {
         return reject(self->shared, "expected %s, found an empty stack", name_of_type(wanted).text);
     }
-    if (!expect(self, peek(self, 0), wanted)) {
+    word_type found = peek(self, 0);
+    if (found.element == ELEMENT_UNINITIALISED && accepts_uninitialised(self->instruction->opcode)) {
+        found = object_type;
+    }
+    if (!expect(self, found, wanted) || !demand_class(self, wanted.classes)) {
         return false;
     }
     self->frame->depth -= type_words(wanted);
@@ -64,11 +108,11 @@ static bool apply_descriptor(checker *self, const char *descriptor, const char *
     word_type parameters[MAX_PARAMETER_WORDS + 1];
     uint32_t count = 0;
     if (receiver) {
-        parameters[count++] = type_of_class(receiver);
+        parameters[count++] = named(self->shared, receiver);
     }
     const char *type = descriptor + 1;
     for (; *type != ')'; type = descriptor_next(type)) {
-        parameters[count++] = type_of_descriptor(type);
+        parameters[count++] = described(self->shared, type);
     }
     if (!spend_steps(self->shared, (uint64_t)(type - descriptor))) {
         return false;
@@ -78,7 +122,7 @@ static bool apply_descriptor(checker *self, const char *descriptor, const char *
             return false;
         }
     }
-    return type[1] == 'V' || push(self, type_of_descriptor(type + 1));
+    return type[1] == 'V' || push(self, described(self->shared, type + 1));
 }
 
 /* Checks that the top `words` of the stack are there, and are whole values. */
@@ -125,17 +169,18 @@ static bool swap(checker *self) {
 
 static void write_local(type_frame *frame, uint32_t local, word_type type) {
     if (local > 0 && type_words(frame->locals[local - 1]) == 2) {
-        frame->locals[local - 1] = (word_type){ELEMENT_UNUSABLE, 0};
+        frame->locals[local - 1] = (word_type){.element = ELEMENT_UNUSABLE};
     }
     frame->locals[local] = type;
     if (type_words(type) == 2) {
-        frame->locals[local + 1] = (word_type){ELEMENT_SECOND_HALF, 0};
+        frame->locals[local + 1] = (word_type){.element = ELEMENT_SECOND_HALF};
     }
 }
 
 static bool load(checker *self, const bytecode *instruction) {
     word_type found = self->frame->locals[instruction->local];
-    return expect(self, found, type_of_descriptor(moved_type(instruction->opcode))) &&
+    word_type checked = found.element == ELEMENT_UNINITIALISED ? object_type : found;
+    return expect(self, checked, type_of_descriptor(moved_type(instruction->opcode))) &&
            push(self, found);
 }
 
@@ -154,7 +199,7 @@ static bool leave_method(checker *self, bytecode_opcode opcode) {
     while (*type != ')') {
         type = descriptor_next(type);
     }
-    word_type declared = type_of_descriptor(type + 1);
+    word_type declared = described(self->shared, type + 1);
     word_type returned = type_of_descriptor(opcode == BC_RETURN ? "V" : moved_type(opcode));
     if (!type_is_assignable(declared, returned)) {
         return reject(self->shared, "the method returns %s", name_of_type(declared).text);
@@ -163,29 +208,33 @@ static bool leave_method(checker *self, bytecode_opcode opcode) {
            (opcode == BC_RETURN || pop(self, declared));
 }
 
-static word_type type_of_constant(const class_constant *constant) {
+static word_type type_of_constant(verification *shared, const class_constant *constant) {
     switch (constant->tag) {
     case CONSTANT_INTEGER:
         return int_type;
     case CONSTANT_LONG:
-        return (word_type){'J', 0};
+        return (word_type){.element = 'J'};
     case CONSTANT_FLOAT:
-        return (word_type){'F', 0};
+        return (word_type){.element = 'F'};
     case CONSTANT_DOUBLE:
-        return (word_type){'D', 0};
+        return (word_type){.element = 'D'};
     case CONSTANT_DYNAMIC:
-        return type_of_descriptor(constant->descriptor);
+        return described(shared, constant->descriptor);
+    case CONSTANT_STRING:
+        return named(shared, "java/lang/String");
+    case CONSTANT_CLASS:
+        return named(shared, "java/lang/Class");
     default:
-        return object_type;
+        return object_type; /* of no class, since only the JVM can load it */
     }
 }
 
 static bool access_field(checker *self, const bytecode *instruction) {
     bytecode_opcode opcode = instruction->opcode;
-    word_type value = type_of_descriptor(instruction->constant->descriptor);
+    word_type value = described(self->shared, instruction->constant->descriptor);
     bool writes = opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC;
     bool has_object = opcode == BC_PUTFIELD || opcode == BC_GETFIELD;
-    return (!writes || pop(self, value)) && (!has_object || pop(self, object_type)) &&
+    return (!writes || pop(self, value)) && (!has_object || pop(self, named(self->shared, instruction->constant->class_name))) &&
            (writes || push(self, value));
 }
 
@@ -198,10 +247,48 @@ static bool allocate_array(checker *self, word_type array, uint32_t lengths) {
     return push(self, array);
 }
 
-static word_type array_of_class(const char *class_name) {
-    word_type type = type_of_class(class_name);
-    type.dimensions++;
-    return type;
+static bool allocate_vector(checker *self, const char *element, bool is_class) {
+    const char *name = arena_format(self->shared->memory, is_class ? "[L%s;" : "[%s", element);
+    return spend_steps(self->shared, strlen(name)) &&
+           allocate_array(self, named(self->shared, name), 1);
+}
+
+static void replace_type(word_type *words, uint32_t count, word_type old, word_type new) {
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] = types_equal(words[i], old) ? new : words[i];
+    }
+}
+
+/* A constructor's own receiver has been allocated, so it is an object like any other. */
+static bool call_constructor(checker *self, const class_constant *constructor) {
+    if (!apply_descriptor(self, constructor->descriptor, NULL)) {
+        return false;
+    }
+    word_type receiver = peek(self, 0);
+    word_type made = named(self->shared, constructor->class_name);
+    if (receiver.element != ELEMENT_UNINITIALISED) {
+        return pop(self, made);
+    }
+    const bytecode *maker = &self->shared->result->instructions.items[receiver.made_at];
+    if (strcmp(maker->constant->class_name, constructor->class_name) != 0) {
+        return reject(self->shared, "constructs a new %.50s as a %.50s",
+                      maker->constant->class_name, constructor->class_name);
+    }
+    type_frame *frame = self->frame;
+    frame->depth--;
+    replace_type(frame->locals, self->method->max_locals, receiver, made);
+    replace_type(frame->stack, frame->depth, receiver, made);
+    return spend_steps(self->shared, self->method->max_locals + frame->depth);
+}
+
+static bool call_on_object(checker *self, const class_constant *callee) {
+    if (strcmp(callee->name, "<init>") != 0) {
+        return apply_descriptor(self, callee->descriptor, callee->class_name);
+    }
+    size_t length = strlen(callee->descriptor);
+    return strcmp(callee->descriptor + length - 2, ")V") == 0
+               ? call_constructor(self, callee)
+               : reject(self->shared, "a constructor cannot have a result");
 }
 
 static bool measure_array(checker *self) {
@@ -215,11 +302,13 @@ static bool measure_array(checker *self) {
 /* An element of null is null: the load throws, so any type would do, and null fits every use. */
 static bool load_reference_element(checker *self) {
     word_type type = peek(self, 1);
-    if (!apply_descriptor(self, bytecode_info(BC_AALOAD)->effect, NULL)) {
+    if ((type.dimensions > 0 && !demand(self, 1, NULL)) ||
+        !apply_descriptor(self, bytecode_info(BC_AALOAD)->effect, NULL)) {
         return false;
     }
     if (type.element != ELEMENT_NULL) {
         type.dimensions--;
+        type.classes = set_of_elements(&self->shared->sets, type.classes);
     }
     self->frame->stack[self->frame->depth - 1] = type;
     return true;
@@ -255,14 +344,15 @@ static bool apply_from_table(checker *self, const bytecode *instruction) {
 }
 
 bool apply_instruction(verification *shared, type_frame *frame, bytecode *instruction) {
-    checker *self = &(checker){shared, shared->result->method, frame};
+    checker *self = &(checker){shared, shared->result->method, frame, instruction};
+    instruction->demands = NULL; /* its last visit has the widest types */
     const class_constant *constant = instruction->constant;
     bytecode_opcode opcode = instruction->opcode;
     switch (opcode) {
     case BC_ACONST_NULL:
-        return push(self, (word_type){ELEMENT_NULL, 0});
+        return push(self, (word_type){.element = ELEMENT_NULL});
     case BC_LDC:
-        return push(self, type_of_constant(constant));
+        return push(self, type_of_constant(shared, constant));
     case BC_AALOAD:
         return load_reference_element(self);
     case BC_BALOAD:
@@ -284,20 +374,23 @@ bool apply_instruction(verification *shared, type_frame *frame, bytecode *instru
     case BC_INVOKEVIRTUAL:
     case BC_INVOKESPECIAL:
     case BC_INVOKEINTERFACE:
-        return apply_descriptor(self, constant->descriptor, constant->class_name);
+        return call_on_object(self, constant);
     case BC_INVOKESTATIC:
     case BC_INVOKEDYNAMIC:
         return apply_descriptor(self, constant->descriptor, NULL);
+    case BC_NEW:
+        return push(self, (word_type){ELEMENT_UNINITIALISED,
+                                      .made_at = instruction - shared->result->instructions.items});
     case BC_NEWARRAY:
-        return allocate_array(self, (word_type){heap_element_letter(instruction->array), 1}, 1);
+        return allocate_vector(self, (char[]){heap_element_letter(instruction->array), 0}, false);
     case BC_ANEWARRAY:
-        return allocate_array(self, array_of_class(constant->class_name), 1);
+        return allocate_vector(self, constant->class_name, *constant->class_name != '[');
     case BC_MULTIANEWARRAY:
-        return allocate_array(self, type_of_class(constant->class_name), instruction->dimensions);
+        return allocate_array(self, named(shared, constant->class_name), instruction->dimensions);
     case BC_ARRAYLENGTH:
         return measure_array(self);
     case BC_CHECKCAST:
-        return pop(self, object_type) && push(self, type_of_class(constant->class_name));
+        return pop(self, object_type) && push(self, named(shared, constant->class_name));
     default:
         return apply_from_table(self, instruction);
     }
@@ -317,11 +410,11 @@ static bool add_parameter(verification *shared, type_frame *frame, uint32_t *loc
 bool enter_method(verification *shared, type_frame *frame) {
     const class_method *method = shared->result->method;
     uint32_t local = 0;
-    if (!(method->flags & ACC_STATIC) && !add_parameter(shared, frame, &local, object_type)) {
+    if (!(method->flags & ACC_STATIC) && !add_parameter(shared, frame, &local, named(shared, shared->result->owner->name))) {
         return false;
     }
     for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_next(type)) {
-        if (!add_parameter(shared, frame, &local, type_of_descriptor(type))) {
+        if (!add_parameter(shared, frame, &local, described(shared, type))) {
             return false;
         }
     }

@@ -35,11 +35,14 @@ static void copy_frame(const inference *self, type_frame *to, const type_frame *
 }
 
 /* Returns whether any of `words` changed. */
-static bool widen(word_type *words, const word_type *incoming, uint32_t count) {
+static bool widen(inference *self, word_type *words, const word_type *incoming, uint32_t count) {
     bool changed = false;
     for (uint32_t i = 0; i < count; i++) {
         word_type joined = type_join(words[i], incoming[i]);
-        changed |= !types_equal(joined, words[i]);
+        if (type_is_reference(joined)) {
+            joined.classes = set_union(&self->shared->sets, words[i].classes, incoming[i].classes);
+        }
+        changed |= !types_equal(joined, words[i]) || joined.classes != words[i].classes;
         words[i] = joined;
     }
     return changed;
@@ -74,8 +77,8 @@ static bool flow_into(inference *self, uint32_t block, const type_frame *incomin
         entry->frame = allocate_frame(self, incoming->depth);
         copy_frame(self, &entry->frame, incoming);
     } else if (check_stacks_agree(self, block, incoming)) {
-        changed |= widen(entry->frame.locals, incoming->locals, self->local_count);
-        changed |= widen(entry->frame.stack, incoming->stack, incoming->depth);
+        changed |= widen(self, entry->frame.locals, incoming->locals, self->local_count);
+        changed |= widen(self, entry->frame.stack, incoming->stack, incoming->depth);
     } else {
         return false;
     }
@@ -101,7 +104,7 @@ static bool flow_into_handlers(inference *self, uint32_t block) {
     if (handlers->count > 0 && self->code->method->max_stack == 0) {
         return reject(self->shared, "a caught exception exceeds max_stack, 0");
     }
-    word_type exception = {'L', 0};
+    word_type exception = {.element = 'L'}; /* of no class, since handlers run on the JVM */
     type_frame caught = {.locals = self->current.locals, .stack = &exception, .depth = 1};
     return flow_into_all(self, handlers, &caught);
 }
@@ -120,7 +123,8 @@ static bool check_block(inference *self, uint32_t id) {
             !apply_instruction(self->shared, &self->current, instruction)) {
             return false;
         }
-        locals_are_new = bytecode_info(instruction->opcode)->format == FORMAT_STORE;
+        locals_are_new = bytecode_info(instruction->opcode)->format == FORMAT_STORE ||
+ instruction->opcode == BC_INVOKESPECIAL;
     }
     return flow_into_all(self, &block->successors, &self->current);
 }
@@ -141,5 +145,5 @@ bool infer_types(verification *self) {
             return false;
         }
     }
-    return true;
+    return spend_steps(self, 0); /* in case the sets have just run out */
 }

@@ -1,6 +1,7 @@
 /* What the verifier's stages share. Each returns false once it has reported an error. */
 #pragma once
 
+#include "compiler/classfile/class_sets.h"
 #include "compiler/classfile/verifier.h"
 
 /* One target of a branch, a jump or a switch. */
@@ -16,6 +17,7 @@ typedef struct verification {
     compile_error *error;
     uint32_t index; /* the bytecode index that an error will name */
     uint64_t steps;
+    class_sets sets;
 
     VECTOR(bytecode_jump) jumps; /* in the code's order; a switch's default before its cases */
     id_vector *handlers;         /* for each block, the blocks that may catch its exceptions */
@@ -27,7 +29,8 @@ bool decode_instructions(verification *self);
 /* Fills in the blocks and their handlers. No block straddles an end of a handler's range. */
 bool find_blocks(verification *self);
 
-/* Checks the types in all reachable code, and tells byte arrays from boolean ones. */
+/* Checks the types in all reachable code, tells byte arrays from boolean ones, and lists each
+ * instruction's demands. */
 bool infer_types(verification *self);
 
 /* Fills in the liveness. */

@@ -13,7 +13,7 @@ const verified_method *verify_method(arena *memory, const class_file *owner,
     verified_method *result = arena_new(memory, verified_method);
     result->owner = owner;
     result->method = method;
-    verification self = {.memory = memory, .result = result, .error = error};
+    verification self = {.memory = memory, .result = result, .error = error, .sets = class_sets_make(memory)};
     bool verified = decode_instructions(&self) && find_blocks(&self) && infer_types(&self) &&
                     find_live_locals(&self);
     return verified ? result : NULL;
@@ -36,7 +36,7 @@ bool verification_fail(verification *self, compile_status status, const char *fo
 
 bool spend_steps(verification *self, uint64_t steps) {
     self->steps += steps;
-    return self->steps <= VERIFIER_MAX_STEPS ||
+    return self->steps + self->sets.steps <= VERIFIER_MAX_STEPS ||
            verification_fail(self, COMPILE_TOO_LARGE, "takes more than %d steps to verify",
                              VERIFIER_MAX_STEPS);
 }

@@ -1,10 +1,10 @@
 /* Decodes and verifies one method, and gives the SSA builder its code in a regular form.
  *
- * Types are inferred (JVMS 4.10.2) and stack maps ignored. Verification proves what the safety of
- * generated code rests on: every operand has the type that its instruction needs, and a reference
- * used as an array of primitives is such an array or null. It loads no classes, so it does not
- * tell one class of object from another, nor an object from one whose constructor has yet to run.
- * As in the JVM, checkcast and aastore are left to be checked when they run. */
+ * Types are inferred (JVMS 4.10.2) and stack maps ignored. Verification proves that every operand
+ * has the type that its instruction needs, and that a new object goes to its own class's constructor
+ * before any other use. It loads no classes, so wherever code takes one class for another it leaves
+ * a demand, for build/claims.c to settle. As in the JVM, checkcast and aastore are left to be checked
+ * when they run. */
 #pragma once
 
 #include "compiler/classfile/class_file.h"
@@ -13,10 +13,18 @@
 #include "compiler/support/vector.h"
 
 /* Verification can take quadratic time, so it counts its work and ends in COMPILE_TOO_LARGE past
- * this much. A step handles one word of a frame or the like, and allocates at most two bytes. */
+ * this much. A step handles one word of a frame or the like, and allocates a few bytes. */
 enum {
     VERIFIER_MAX_STEPS = 1 << 24
 };
+
+/* An operand that may be a `found` must be a `wanted`. Both are names of classes. */
+typedef struct type_demand {
+    uint32_t word; /* of the stack, from its bottom */
+    const char *found;
+    const char *wanted; /* NULL for BC_AALOAD, whose result is taken for a `found`'s element */
+    const struct type_demand *next;
+} type_demand;
 
 /* Short and wide forms are gone: BC_ILOAD_2 is BC_ILOAD with operand 2, BC_GOTO_W is BC_GOTO, and
  * BC_TABLESWITCH is BC_LOOKUPSWITCH. Every instruction that pushes a number is BC_LDC. */
@@ -28,6 +36,7 @@ typedef struct bytecode {
     const class_constant *constant; /* of BC_LDC, and of all that name a class or a member */
     heap_class array;               /* of a primitive array's load or store, and BC_NEWARRAY */
     uint32_t dimensions;            /* of BC_MULTIANEWARRAY */
+    const type_demand *demands;
 } bytecode;
 
 typedef struct switch_case {

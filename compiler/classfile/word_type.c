@@ -10,7 +10,7 @@ word_type type_of_descriptor(const char *descriptor) {
     while (descriptor[dimensions] == '[') {
         dimensions++;
     }
-    word_type type = {descriptor[dimensions], dimensions};
+    word_type type = {descriptor[dimensions], .dimensions = dimensions};
     if (dimensions == 0 && strchr("ZBCS", type.element)) {
         type.element = 'I';
     }
@@ -18,11 +18,12 @@ word_type type_of_descriptor(const char *descriptor) {
 }
 
 word_type type_of_class(const char *class_name) {
-    return class_name[0] == '[' ? type_of_descriptor(class_name) : (word_type){'L', 0};
+    return class_name[0] == '[' ? type_of_descriptor(class_name) : (word_type){.element = 'L'};
 }
 
 bool types_equal(word_type a, word_type b) {
-    return a.element == b.element && a.dimensions == b.dimensions;
+    return a.element == b.element && a.dimensions == b.dimensions &&
+           (a.element != ELEMENT_UNINITIALISED || a.made_at == b.made_at);
 }
 
 bool type_is_reference(word_type type) {
@@ -43,13 +44,13 @@ word_type type_join(word_type a, word_type b) {
         return a;
     }
     if (!type_is_reference(a) || !type_is_reference(b)) {
-        return (word_type){ELEMENT_UNUSABLE, 0};
+        return (word_type){.element = ELEMENT_UNUSABLE};
     }
     if (a.element == ELEMENT_NULL || b.element == ELEMENT_NULL) {
         return a.element == ELEMENT_NULL ? b : a;
     }
     word_type shallower = object_dimensions(a) < object_dimensions(b) ? a : b;
-    return (word_type){'L', object_dimensions(shallower)};
+    return (word_type){'L', .dimensions = object_dimensions(shallower)};
 }
 
 bool type_is_assignable(word_type from, word_type to) {
@@ -60,6 +61,7 @@ type_name name_of_type(word_type type) {
     static const char *const elements[] = {
         [ELEMENT_UNUSABLE] = "no usable value",
         [ELEMENT_NULL] = "null",
+        [ELEMENT_UNINITIALISED] = "an uninitialised object",
         [ELEMENT_SECOND_HALF] = "half of a long or double",
         ['Z'] = "boolean",
         ['B'] = "byte",

@@ -1,8 +1,11 @@
 /* The lattice of types that the verifier gives to each word of a frame.
  *
- * All classes are one type, "object", so an array is told by its dimensions and by whether its
- * innermost elements are objects or which primitive they are. That needs no class to be loaded. */
+ * Here all classes are one type, "object", so an array is told by its dimensions and by whether its
+ * innermost elements are objects or which primitive they are. That needs no class to be loaded. The
+ * names of a reference's classes ride along, and decide nothing until the kernel is built. */
 #pragma once
+
+#include "compiler/classfile/class_sets.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,6 +14,7 @@
 enum {
     ELEMENT_UNUSABLE = 0, /* never written, or written differently on two paths */
     ELEMENT_NULL = 'N',
+    ELEMENT_UNINITIALISED = 'U', /* from `new`, until its constructor is called */
     ELEMENT_SECOND_HALF = '2' /* of a long or a double */
 };
 
@@ -18,12 +22,17 @@ enum {
 typedef struct word_type {
     char element; /* a descriptor's letter, or one of the above */
     uint8_t dimensions;
+    union {
+        class_set_id classes;
+        uint16_t made_at; /* if uninitialised: the position of its `new` */
+    };
 } word_type;
 
 typedef struct type_name {
     char text[32];
 } type_name;
 
+/* These two leave `classes` empty, and the rest ignore it. */
 word_type type_of_descriptor(const char *descriptor);
 word_type type_of_class(const char *class_name);
 

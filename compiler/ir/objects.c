@@ -46,12 +46,15 @@ heap_class element_kind(const object_model *model, uint32_t number) {
     return is_array ? HEAP_REFERENCE : HEAP_NULL;
 }
 
-bool class_has_field(const object_model *model, uint32_t number, uint32_t field) {
-    uint32_t owner = field_at(model, field)->owner;
+bool inherits_fields(const object_model *model, uint32_t number, uint32_t owner) {
     while (number > owner) {
         number = class_at(model, number)->super;
     }
     return number == owner;
+}
+
+bool class_has_field(const object_model *model, uint32_t number, uint32_t field) {
+    return inherits_fields(model, number, field_at(model, field)->owner);
 }
 
 ir_type type_of_kind(heap_class kind) {

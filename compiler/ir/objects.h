@@ -12,6 +12,7 @@ typedef struct ir_class {
     bool is_device_only;           /* the JVM could not rebuild one */
     const source_position *origin; /* of a lambda: its invokedynamic */
     id_vector fields;              /* its own */
+    class_bits misfits; /* as in the layout */
 
     /* Set when it is laid out. */
     uint32_t bytes; /* not rounded up */
@@ -24,6 +25,7 @@ typedef struct ir_field {
     uint32_t owner;
     heap_usage usage;
     uint32_t offset; /* zero unless it has been given room */
+    class_bits misfits;
 } ir_field;
 
 /* What the lowered code reaches besides Java's fields. They serve only to tell accesses apart. */
@@ -67,6 +69,8 @@ static inline ir_field *field_at(const object_model *model, uint32_t number) {
 
 /* The kind of element in the arrays of this class, or HEAP_NULL if it is no array. */
 heap_class element_kind(const object_model *model, uint32_t number);
+/* Whether the class has room for the fields that `owner` declares. */
+bool inherits_fields(const object_model *model, uint32_t number, uint32_t owner);
 bool class_has_field(const object_model *model, uint32_t number, uint32_t field);
 ir_type type_of_kind(heap_class kind);
 

@@ -61,6 +61,10 @@ void lay_out_objects(ir_function *function) {
     }
 }
 
+static class_bits export_bits(arena *lasting, class_bits set) {
+    return (class_bits){set.size, arena_copy(lasting, set.bytes, set.size)};
+}
+
 static layout_class export_class(const object_model *model, uint32_t number, site_table *sites) {
     const ir_class *self = class_at(model, number);
     id_vector fields = {0};
@@ -76,7 +80,7 @@ static layout_class export_class(const object_model *model, uint32_t number, sit
                           units_of(self->bytes) * HEAP_ALIGNMENT,
                           self->origin ? add_position_site(sites, self->origin) : self->site,
                           fields.count,
-                          fields.items};
+                          fields.items, export_bits(sites->lasting, self->misfits)};
 }
 
 heap_layout export_layout(const object_model *model, site_table *sites) {
@@ -94,7 +98,7 @@ heap_layout export_layout(const object_model *model, site_table *sites) {
         field_name name = {arena_string(lasting, field->name.owner),
                            arena_string(lasting, field->name.name),
                            arena_string(lasting, field->name.descriptor)};
-        fields[i] = (layout_field){name, field->kind, field->offset, field->usage};
+        fields[i] = (layout_field){name, field->kind, field->offset, field->usage, export_bits(lasting, field->misfits)};
     }
     heap_layout layout = {model->classes.count,
                           classes,

@@ -64,6 +64,7 @@ typedef struct device_program {
 typedef struct device_array {
     uint64_t offset; /* in the client's heap */
     uint64_t bytes;  /* header included */
+    heap_header header; /* as it was checked: the client may have changed the heap's since */
 } device_array;
 
 /* An object that a run can reach, and that is not in its graph. Nothing in it is a reference. */

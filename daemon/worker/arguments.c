@@ -76,6 +76,13 @@ static void bind_graph(binding *self, rpc_value given) {
     }
 }
 
+/* The device's copy has the header that the array had then. */
+static bool is_as_kept(const heap_object *object) {
+    const kept_array *kept = kept_array_find(object);
+    return !kept || (kept->on_device->header.class_id == object->class_id &&
+                     kept->on_device->header.length == object->length);
+}
+
 /* Leaves an object that is in the graph to that, and lists any other. */
 static bool add_object(binding *self, const heap_object *object, array_access access,
                        const char *role, uint32_t index) {
@@ -93,6 +100,10 @@ static bool add_object(binding *self, const heap_object *object, array_access ac
     if (graph->globals && !is_primitive_array(object->class_id)) {
         return rpc_fail(self->error, RPC_BAD_REFERENCE,
                         "%s %u is no array of primitives, so it must be in the graph", role, index);
+    }
+    if (!is_as_kept(object)) {
+        return rpc_fail(self->error, RPC_BAD_REFERENCE,
+                        "%s %u is a kept array whose class or length has changed", role, index);
     }
     self->bound->may_write_image |= !object->segment && is_written(access);
     self->bound->held[self->found_count] =

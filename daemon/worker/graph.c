@@ -63,27 +63,40 @@ static int compare_references(const void *reference, const void *object) {
     return (wanted > found) - (wanted < found);
 }
 
-/* Whether the reference is null, or may be to an object of the run's. */
-static inline bool admit(graph_checker *self, uint32_t reference) {
+#define NO_OBJECT UINT32_MAX
+
+/* The class of what the reference leads to, provided that an object starts there. */
+static inline uint32_t follow(graph_checker *self, uint32_t reference) {
     const device_run *run = self->run;
     uint32_t unit = reference - run->graph.globals;
-    if (unit < run->graph.top) {
+    if (unit > 0 && unit < run->graph.top) {
         set_bit(self->targets, unit);
-        return unit != 0;
+        return *(const volatile uint32_t *)(self->walk.bytes + bytes_of_units(unit));
     }
-    return reference == 0 || bsearch(&reference, run->objects, run->object_count,
-                                     sizeof *run->objects, compare_references);
+    if (reference == 0) {
+        return HEAP_NULL;
+    }
+    const device_object *outside = bsearch(&reference, run->objects, run->object_count,
+                                           sizeof *run->objects, compare_references);
+    return outside ? outside->class_id : NO_OBJECT;
 }
 
-static bool fail_at(const graph_checker *self, const char *kind, const char *name,
-                    uint32_t reference) {
+static inline bool admit(graph_checker *self, uint32_t reference, class_bits misfits) {
+    uint32_t class_id = follow(self, reference);
+    return class_id != NO_OBJECT && !class_bits_hold(misfits, class_id);
+}
+
+static bool fail_at(graph_checker *self, const char *kind, const char *name, uint32_t reference) {
+    const char *fault = "which is to no object of the graph, no argument and nothing 'outside'";
+    if (reference == REFERENCE_UNSENT) {
+        fault = "but the kernel reads it";
+    } else if (follow(self, reference) != NO_OBJECT) {
+        fault = "which is to an object of the wrong class";
+    }
     return rpc_fail(self->error, RPC_BAD_REFERENCE,
                     "%s %.200s of the graph's object %u (%.200s) holds the reference %u, %s", kind,
                     name, current_reference(self),
-                    heap_class_name(&self->kernel->layout, self->walk.header.class_id), reference,
-                    reference == REFERENCE_UNSENT
-                        ? "but the kernel reads it"
-                        : "which is to no object of the graph, no argument and nothing 'outside'");
+                    heap_class_name(&self->kernel->layout, self->walk.header.class_id), reference, fault);
 }
 
 static bool check_fields(graph_checker *self, const layout_class *type) {
@@ -94,19 +107,19 @@ static bool check_fields(graph_checker *self, const layout_class *type) {
             continue;
         }
         uint32_t reference = *(const volatile uint32_t *)(object + field->offset);
-        if (reference == REFERENCE_UNSENT ? field->usage.read : !admit(self, reference)) {
+        if (reference == REFERENCE_UNSENT ? field->usage.read : !admit(self, reference, field->misfits)) {
             return fail_at(self, "field", field->name.name, reference);
         }
     }
     return true;
 }
 
-/* An argument has an access of its own, in which a write need not be a read. */
+/* An argument has an access of its own. */
 static bool reads_elements(const graph_checker *self) {
     for (uint32_t index = 0; index < self->kernel->argument_count; index++) {
         const kernel_argument *argument = &self->kernel->arguments[index];
         if (argument->type == 'L' && self->run->arguments[index] == current_reference(self)) {
-            return argument->access == ACCESS_READ;
+            return argument->access == ACCESS_READ || argument->access == ACCESS_WRITE;
         }
     }
     return self->kernel->layout.elements[HEAP_REFERENCE].read;
@@ -121,7 +134,7 @@ static bool check_elements(graph_checker *self, const layout_class *type) {
         if (reference == REFERENCE_UNSENT) {
             may_be_unsent = may_be_unsent || !reads_elements(self);
         }
-        if (reference == REFERENCE_UNSENT ? !may_be_unsent : !admit(self, reference)) {
+        if (reference == REFERENCE_UNSENT ? !may_be_unsent : !admit(self, reference, type->misfits)) {
             char number[16];
             snprintf(number, sizeof number, "%d", index);
             return fail_at(self, "element", number, reference);
@@ -169,7 +182,7 @@ static bool check_objects(graph_checker *self) {
 static bool check_targets(graph_checker *self, size_t word_count) {
     for (uint32_t index = 0; index < self->kernel->argument_count; index++) {
         if (self->kernel->arguments[index].type == 'L') {
-            admit(self, (uint32_t)self->run->arguments[index]);
+            follow(self, (uint32_t)self->run->arguments[index]);
         }
     }
     for (size_t word = 0; word < word_count; word++) {

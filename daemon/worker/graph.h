@@ -1,7 +1,7 @@
 /* Checks a client's graph of objects against the layout that the kernel's code assumes.
  *
- * The client can still change the graph afterwards, and then harms only its own worker: the check
- * is there so that its mistakes get an error that names them, instead of a wrong answer. */
+ * The code trusts every header, and the class of every object that it finds in a field or an array.
+ * A client that changes those afterwards harms only its own worker: see docs/trust.md. */
 #pragma once
 
 #include "daemon/device/device.h"

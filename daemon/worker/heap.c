@@ -182,6 +182,7 @@ bool heap_find_object(const client_heap *self, const heap_layout *layout, inline
                         role, index, header.class_id);
     }
     object->class_id = header.class_id;
+    object->length = header.length;
     object->bytes = object_bytes(layout, header);
     const char *name = heap_class_name(layout, header.class_id);
     if (object->bytes == 0) {

@@ -53,6 +53,7 @@ typedef struct inline_image {
 /* An object whose header has been checked. */
 typedef struct heap_object {
     uint32_t class_id;
+    int32_t length;
     uint64_t offset;  /* where it really is */
     uint64_t bytes;   /* header included */
     segment *segment; /* NULL in an inline image */

@@ -11,12 +11,22 @@
 #include <assert.h>
 #include <stdlib.h>
 
-static_assert(sizeof(compiled_kernel) - sizeof(arena) == 176 && sizeof(kernel_argument) == 32 &&
-                  sizeof(layout_field) == 40 && sizeof(layout_class) == 32 &&
-                  sizeof(deopt_site) == 88 && sizeof(deopt_frame) == 32 &&
-                  sizeof(deopt_object) == 24 && sizeof(deopt_column) == 12 &&
-                  sizeof(deopt_slot) == 16 && sizeof(source_position) == 40,
-              "a member that is new in one of these must be coded in this file");
+/* A member that is new in one of these must be coded in this file. It then lacks its zero here,
+ * which the compiler notices even if the member fits in padding. */
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
+#define ALL_CODED(type, ...) static_assert(sizeof((type){__VA_ARGS__}), #type)
+ALL_CODED(compiled_kernel, 0, 0, {0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0});
+ALL_CODED(kernel_version, 0, 0);
+ALL_CODED(kernel_argument, 0, {0, 0, 0}, 0);
+ALL_CODED(heap_layout, 0, 0, 0, 0, {{0, 0}}, 0, 0, 0);
+ALL_CODED(layout_field, {0, 0, 0}, 0, 0, {0}, {0, 0});
+ALL_CODED(layout_class, 0, 0, 0, 0, 0, 0, {0});
+ALL_CODED(deopt_site, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0});
+ALL_CODED(deopt_frame, 0, 0, 0, 0, 0);
+ALL_CODED(deopt_object, 0, 0, 0);
+ALL_CODED(deopt_column, 0, 0, 0, 0, 0);
+ALL_CODED(source_position, 0, 0, 0, 0, 0, 0);
+ALL_CODED(class_binding, 0, 0, {{0}});
 
 #define ONE_MORE(...) +1
 enum {
@@ -225,6 +235,14 @@ static void code_usage(codec *self, heap_usage *usage) {
     FLAG(usage->written);
 }
 
+static void code_class_bits(codec *self, class_bits *set) {
+    NUMBER(set->size);
+    if (set->size > 0) {
+        STORE(set->bytes, code_array(self, set->bytes, set->size, 1));
+        code_bytes(self, (void *)set->bytes, set->size);
+    }
+}
+
 static void code_field(codec *self, layout_field *field) {
     NAME(field->name.owner);
     NAME(field->name.name);
@@ -232,6 +250,7 @@ static void code_field(codec *self, layout_field *field) {
     UP_TO(field->kind, HEAP_REFERENCE);
     NUMBER(field->offset);
     code_usage(self, &field->usage);
+    code_class_bits(self, &field->misfits);
 }
 
 static void code_class(codec *self, layout_class *type) {
@@ -244,6 +263,7 @@ static void code_class(codec *self, layout_class *type) {
     NUMBER(type->site);
     NUMBER(type->field_count);
     ARRAY(type->fields, type->field_count, code_field_index);
+    code_class_bits(self, &type->misfits);
     require(self, type->bytes >= sizeof(heap_header));
     require(self, (type->form != FORM_LAMBDA && type->form != FORM_FRAME) ||
                       type->site < self->kernel->site_count);

@@ -51,15 +51,17 @@ static bool copy_array(gpu_device *self, const gpu_array *array, gpu_block *new_
     }
     uint8_t *heap = gpu_heap_enter(&self->kept_heap, new_block, &stream->copier, error);
     if (heap) {
-        gpu_span span = {heap + gpu_array_offset(array), self->host_heap + array->base.offset,
-                         array->base.bytes};
+        /* Sending the header again frees an abandoned monitor. */
+        heap_header header = array->base.header;
+        uint8_t *start = heap + gpu_array_offset(array);
+        gpu_span parts[] = {{start, (uint8_t *)&header, sizeof header},
+                            {start + sizeof header, self->host_heap + array->base.offset + sizeof header,
+                             array->base.bytes - sizeof header}};
+        bool has_elements = parts[1].bytes > 0;
         if (direction == TRANSFER_SEND) {
-            gpu_upload(&stream->copier, &span, 1);
-        } else if (span.bytes > sizeof(heap_header)) {
-            /* The header stays, so that sending the array again frees an abandoned monitor. */
-            gpu_span elements = {span.device + sizeof(heap_header), span.host + sizeof(heap_header),
-                                 span.bytes - sizeof(heap_header)};
-            gpu_download(&stream->copier, &elements, 1);
+            gpu_upload(&stream->copier, parts, 1 + has_elements);
+        } else {
+            gpu_download(&stream->copier, &parts[1], has_elements);
         }
         gpu_heap_leave(&self->kept_heap);
     }

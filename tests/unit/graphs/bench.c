@@ -22,17 +22,17 @@ static uint32_t next_reference;
 static uint32_t globals;
 
 static const layout_field fields[] = {
-    {{"Node", "next", "LNode;"}, HEAP_REFERENCE, offsetof(node, next), {.read = true}},
-    {{"Node", "data", "[I"}, HEAP_REFERENCE, offsetof(node, data), {.read = true}},
-    {{"Node", "value", "I"}, HEAP_INT_ARRAY, offsetof(node, value), {.read = true}},
-    {{"Node", "unread", "LNode;"}, HEAP_REFERENCE, offsetof(node, unread), {.read = false}},
+    {{"Node", "next", "LNode;"}, HEAP_REFERENCE, offsetof(node, next), .usage = {.read = true}},
+    {{"Node", "data", "[I"}, HEAP_REFERENCE, offsetof(node, data), .usage = {.read = true}},
+    {{"Node", "value", "I"}, HEAP_INT_ARRAY, offsetof(node, value), .usage = {.read = true}},
+    {{"Node", "unread", "LNode;"}, HEAP_REFERENCE, offsetof(node, unread), .usage = {.read = false}},
 };
 static const uint32_t all_fields[] = {0, 1, 2, 3};
 static const layout_class classes[CLASS_COUNT] = {
     [HEAP_GLOBALS] = {"globals", FORM_GLOBALS, .bytes = sizeof(heap_globals)},
-    [NODE] = {"Node", FORM_OBJECT, sizeof(node), 0, COUNT_OF(all_fields), all_fields},
+    [NODE] = {"Node", FORM_OBJECT, sizeof(node), 0, COUNT_OF(all_fields), .fields = all_fields},
     [NODE_ARRAY] = {"[LNode;", FORM_ARRAY, .bytes = sizeof(heap_header)},
-    [FRAME] = {"frame", FORM_FRAME, sizeof(node), 0, COUNT_OF(all_fields), all_fields},
+    [FRAME] = {"frame", FORM_FRAME, sizeof(node), 0, COUNT_OF(all_fields), .fields = all_fields},
 };
 
 static void on_loss(const char *reason) {

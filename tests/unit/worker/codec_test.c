@@ -35,12 +35,12 @@ static const deopt_site sites[] = {
      .result = {DEOPT_SOURCE_ITEM, 'I', 1}},
 };
 static const layout_field fields[] = {
-    {{"", "", "Ljava/lang/String;"}, HEAP_REFERENCE, 16, {true, false}},
-    {{"Inner", "sum", "J"}, HEAP_LONG_ARRAY, 24, {false, true}},
+    {{"", "", "Ljava/lang/String;"}, HEAP_REFERENCE, 16, {true, false}, {2, (const uint8_t *)"\0\10"}},
+    {{"Inner", "sum", "J"}, HEAP_LONG_ARRAY, 24, {false, true}, {0}},
 };
 static const layout_class classes[] = {
-    [HEAP_FIRST_OWN_CLASS] = {"Inner", FORM_OBJECT, 32, 0, 2, field_numbers},
-    {"frame", FORM_FRAME, 48, 0, 1, field_numbers},
+    [HEAP_FIRST_OWN_CLASS] = {"Inner", FORM_OBJECT, 32, 0, 2, field_numbers, {1, (const uint8_t *)"\40"}},
+    {"frame", FORM_FRAME, 48, 0, 1, field_numbers, {0}},
 };
 static const kernel_argument arguments[] = {{'L', {HEAP_FIRST_OWN_CLASS, 0, NULL}, ACCESS_NONE},
                                             {'L', {HEAP_INT_ARRAY, 1, NULL}, ACCESS_FILL}};
@@ -105,6 +105,8 @@ Test(codec, gives_back_all_of_a_kernel) {
     cr_assert_arr_eq(copy->arguments, arguments, sizeof arguments);
     cr_assert_arr_eq(copy->sites[1].columns, columns, sizeof columns);
     cr_assert(!copy->sites[0].columns && copy->sites[1].record_bytes == 56);
+    cr_assert(class_bits_hold(copy->layout.fields[0].misfits, HEAP_FIRST_OWN_CLASS) &&
+              class_bits_hold(copy->layout.classes[HEAP_FIRST_OWN_CLASS].misfits, HEAP_INT_ARRAY));
     cr_assert_eq(copy->layout.fields[1].kind, HEAP_LONG_ARRAY);
     cr_assert_eq(copy->sites[0].position, copy->sites[1].frames[1].position, "shared, not copied");
     cr_assert(dependencies.count == 2 && dependencies.items[0].available &&
