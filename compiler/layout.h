@@ -72,6 +72,7 @@ typedef struct heap_layout {
     bool needs_graph; /* else the arguments are all there is, and only primitives are in them */
     bool allocates;   /* in the graph */
     bool needs_stack;
+    bool synchronises; /* the code uses a volatile field, an atomic or a monitor */
 } heap_layout;
 
 /* What a launch passes after the kernel's own arguments, each in 32 bits, if the layout needs a

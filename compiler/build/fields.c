@@ -16,6 +16,7 @@ static ir_location locate(const translation *shared, ir_node *object, const java
 
 ir_node *access_in_order(ir_builder *at, ir_operation operation, ir_location location,
                          ir_node *value, ir_node *expected) {
+    at->function->objects->synchronises = true;
     location.flags |= ACCESS_IS_VOLATILE;
     if (operation != IR_LOAD) {
         emit_fence(at, FENCE_RELEASE);
@@ -93,6 +94,8 @@ void translate_field_access(scope *self, const bytecode *instruction) {
     ir_node *object = is_static ? NULL : pop(self);
     java_field *field =
         resolve_field(self->shared->world, self->plan->code->owner, instruction->constant);
+    /* Noted here, because a field that becomes an argument is never accessed. */
+    self->shared->world->model->synchronises |= field && (field->flags & ACC_VOLATILE);
     if (!field || is_static != ((field->flags & ACC_STATIC) != 0) ||
         (value && !may_store(self, field))) {
         give_up(self, instruction);

@@ -47,6 +47,7 @@ typedef struct object_model {
     bool allocates; /* in the graph */
     bool needs_stack;
     bool has_monitors;
+    bool synchronises;
     uint32_t identities;  /* given to objects that are scalars */
     uint32_t stack_top;   /* variables, in units of HEAP_ALIGNMENT: the end of the objects, */
     uint32_t stack_frame; /* and the innermost frame */

@@ -106,7 +106,8 @@ heap_layout export_layout(const object_model *model, site_table *sites) {
                           fields,
                           .needs_graph = model->needs_graph,
                           .allocates = model->allocates,
-                          .needs_stack = model->needs_stack};
+                          .needs_stack = model->needs_stack,
+                          .synchronises = model->synchronises};
     memcpy(layout.elements, model->elements, sizeof layout.elements);
     return layout;
 }

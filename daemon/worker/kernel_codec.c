@@ -18,7 +18,7 @@
 ALL_CODED(compiled_kernel, 0, 0, {0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0});
 ALL_CODED(kernel_version, 0, 0);
 ALL_CODED(kernel_argument, 0, {0, 0, 0}, 0);
-ALL_CODED(heap_layout, 0, 0, 0, 0, {{0, 0}}, 0, 0, 0);
+ALL_CODED(heap_layout, 0, 0, 0, 0, {{0, 0}}, 0, 0, 0, 0);
 ALL_CODED(layout_field, {0, 0, 0}, 0, 0, {0}, {0, 0});
 ALL_CODED(layout_class, 0, 0, 0, 0, 0, 0, {0});
 ALL_CODED(deopt_site, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0, 0, 0});
@@ -284,6 +284,7 @@ static void code_layout(codec *self, heap_layout *layout) {
     FLAG(layout->needs_graph);
     FLAG(layout->allocates);
     FLAG(layout->needs_stack);
+    FLAG(layout->synchronises);
 }
 
 static void code_argument(codec *self, kernel_argument *argument) {
