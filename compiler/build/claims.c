@@ -1,14 +1,14 @@
 /* Safety of types, at no cost to code that has it.
  *
- * The invariant is that wherever a reference has a type, in a frame, a field or an array, it is null
- * or its class may be a subtype of that. The verifier lists the places where bytecode takes one
- * type for another. Each is a **claim** about the classes that have instances, which the builder
- * grants, and reviews once the attempt is over and they are all known. If a claim is false, the next
- * attempt tests the object there, and deoptimizes unless it fits.
+ * The invariant is that wherever a reference has a type, in a frame, a field or an array, it is
+ * null or its class may be a subtype of that. The verifier lists the places where bytecode takes
+ * one type for another. Each is a **claim** about the classes that have instances, which the
+ * builder grants, and reviews once the attempt is over and they are all known. If a claim is false,
+ * the next attempt tests the object there, and deoptimizes unless it fits.
  *
  * So nothing here trusts the class files to agree with each other, or the JVM to have verified
- * them, and no class is loaded only to be verified. javac's code gets a test only if a class file is
- * missing, or it has a subclass of one of the library's concrete classes. */
+ * them, and no class is loaded only to be verified. javac's code gets a test only if a class file
+ * is missing, or it has a subclass of one of the library's concrete classes. */
 #include "compiler/build/scope.h"
 
 static bool is_any_object(const java_class *type) {

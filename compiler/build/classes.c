@@ -16,8 +16,12 @@ static bool is_library_only(const char *name) {
     return starts_with(name, "gpujit/library/") || strcmp(name, "java/lang/Object") == 0;
 }
 
-static class_origin origin_of(const char *name) {
+static class_origin origin_of(const compile_request *request, const char *name) {
     static const char *const packages[] = {"java/", "jdk/", "sun/"};
+    if (request->opens_jdk) {
+        bool is_open = !is_library_only(name) || strcmp(name, request->kernel_class->name) == 0;
+        return is_open ? FROM_USER : FROM_JDK;
+    }
     for (size_t i = 0; i < COUNT_OF(packages); i++) {
         if (starts_with(name, packages[i])) {
             return FROM_JDK;
@@ -36,7 +40,7 @@ java_class *class_named(java_world *world, const char *name) {
     }
     java_class *self = arena_new(world->memory, java_class);
     self->name = name;
-    self->origin = origin_of(name);
+    self->origin = origin_of(world->request, name);
     self->element = is_array_class(self) ? class_of_type(world, name + 1) : NULL;
     void **bucket = table_entry(&world->classes, &hash);
     self->same_hash = *bucket;
@@ -72,7 +76,7 @@ const class_file *library_version(java_world *world, java_class *self) {
 static const class_file *find_file(java_world *world, java_class *self) {
     const compile_request *request = world->request;
     const class_file *overlay = library_version(world, self);
-    if (is_library_only(self->name)) {
+    if (self->origin == FROM_JDK && is_library_only(self->name)) {
         return overlay;
     }
     const class_file *file = strcmp(self->name, request->kernel_class->name) == 0
@@ -230,7 +234,7 @@ verdict is_subtype(java_world *world, java_class *self, java_class *wanted) {
                               strcmp(wanted->name, "java/io/Serializable") == 0;
         return every_array_is ? VERDICT_YES : VERDICT_NO;
     }
-    if (library_version(world, self) && origin_of(wanted->name) != FROM_JDK) {
+    if (library_version(world, self) && origin_of(world->request, wanted->name) != FROM_JDK) {
         return VERDICT_NO; /* which spares the client sending their interfaces */
     }
     return inherits(world, self, wanted);
@@ -300,10 +304,12 @@ bool can_allocate(java_world *world, java_class *self) {
 }
 
 void world_init(java_world *world, arena *memory, const compile_request *request) {
-    *world = (java_world){memory, request, object_model_make(memory),
+    *world = (java_world){memory,
+                          request,
+                          object_model_make(memory),
                           .classes = {memory, .key_size = sizeof(uint64_t)},
                           .members = {memory, .key_size = sizeof(void *)},
- .claims_by_types = {memory, .key_size = 3 * sizeof(uintptr_t)}};
+                          .claims_by_types = {memory, .key_size = 3 * sizeof(uintptr_t)}};
     for (heap_class kind = HEAP_BOOLEAN_ARRAY; kind < HEAP_REFERENCE; kind++) {
         instantiate(world,
                     class_named(world, arena_format(memory, "[%c", heap_element_letter(kind))));

@@ -1,5 +1,6 @@
-/* Resolving fields and methods, and selecting methods (JVMS 5.4.3 and 5.4.6). Access is not checked:
- * a client can hide nothing from itself, and the library is safe from whatever calls it. */
+/* Resolving fields and methods, and selecting methods (JVMS 5.4.3 and 5.4.6). Access is not
+ * checked: a client can hide nothing from itself, and the library is safe from whatever calls it.
+ */
 #include "compiler/build/world.h"
 
 static java_field *new_field(java_world *world, java_class *owner, field_name name,

@@ -93,7 +93,8 @@ static bool pop(checker *self, word_type wanted) {
         return reject(self->shared, "expected %s, found an empty stack", name_of_type(wanted).text);
     }
     word_type found = peek(self, 0);
-    if (found.element == ELEMENT_UNINITIALISED && accepts_uninitialised(self->instruction->opcode)) {
+    if (found.element == ELEMENT_UNINITIALISED &&
+        accepts_uninitialised(self->instruction->opcode)) {
         found = object_type;
     }
     if (!expect(self, found, wanted) || !demand_class(self, wanted.classes)) {
@@ -234,7 +235,8 @@ static bool access_field(checker *self, const bytecode *instruction) {
     word_type value = described(self->shared, instruction->constant->descriptor);
     bool writes = opcode == BC_PUTFIELD || opcode == BC_PUTSTATIC;
     bool has_object = opcode == BC_PUTFIELD || opcode == BC_GETFIELD;
-    return (!writes || pop(self, value)) && (!has_object || pop(self, named(self->shared, instruction->constant->class_name))) &&
+    return (!writes || pop(self, value)) &&
+           (!has_object || pop(self, named(self->shared, instruction->constant->class_name))) &&
            (writes || push(self, value));
 }
 
@@ -410,7 +412,8 @@ static bool add_parameter(verification *shared, type_frame *frame, uint32_t *loc
 bool enter_method(verification *shared, type_frame *frame) {
     const class_method *method = shared->result->method;
     uint32_t local = 0;
-    if (!(method->flags & ACC_STATIC) && !add_parameter(shared, frame, &local, named(shared, shared->result->owner->name))) {
+    if (!(method->flags & ACC_STATIC) &&
+        !add_parameter(shared, frame, &local, named(shared, shared->result->owner->name))) {
         return false;
     }
     for (const char *type = method->descriptor + 1; *type != ')'; type = descriptor_next(type)) {

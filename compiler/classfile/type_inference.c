@@ -124,7 +124,7 @@ static bool check_block(inference *self, uint32_t id) {
             return false;
         }
         locals_are_new = bytecode_info(instruction->opcode)->format == FORMAT_STORE ||
- instruction->opcode == BC_INVOKESPECIAL;
+                         instruction->opcode == BC_INVOKESPECIAL;
     }
     return flow_into_all(self, &block->successors, &self->current);
 }

@@ -13,7 +13,8 @@ const verified_method *verify_method(arena *memory, const class_file *owner,
     verified_method *result = arena_new(memory, verified_method);
     result->owner = owner;
     result->method = method;
-    verification self = {.memory = memory, .result = result, .error = error, .sets = class_sets_make(memory)};
+    verification self = {
+        .memory = memory, .result = result, .error = error, .sets = class_sets_make(memory)};
     bool verified = decode_instructions(&self) && find_blocks(&self) && infer_types(&self) &&
                     find_live_locals(&self);
     return verified ? result : NULL;

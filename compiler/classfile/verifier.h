@@ -1,10 +1,10 @@
 /* Decodes and verifies one method, and gives the SSA builder its code in a regular form.
  *
  * Types are inferred (JVMS 4.10.2) and stack maps ignored. Verification proves that every operand
- * has the type that its instruction needs, and that a new object goes to its own class's constructor
- * before any other use. It loads no classes, so wherever code takes one class for another it leaves
- * a demand, for build/claims.c to settle. As in the JVM, checkcast and aastore are left to be checked
- * when they run. */
+ * has the type that its instruction needs, and that a new object goes to its own class's
+ * constructor before any other use. It loads no classes, so wherever code takes one class for
+ * another it leaves a demand, for build/claims.c to settle. As in the JVM, checkcast and aastore
+ * are left to be checked when they run. */
 #pragma once
 
 #include "compiler/classfile/class_file.h"

@@ -15,7 +15,7 @@ enum {
     ELEMENT_UNUSABLE = 0, /* never written, or written differently on two paths */
     ELEMENT_NULL = 'N',
     ELEMENT_UNINITIALISED = 'U', /* from `new`, until its constructor is called */
-    ELEMENT_SECOND_HALF = '2' /* of a long or a double */
+    ELEMENT_SECOND_HALF = '2'    /* of a long or a double */
 };
 
 /* Outside an array, boolean, byte, char and short are all 'I'. */

@@ -12,7 +12,7 @@ typedef struct ir_class {
     bool is_device_only;           /* the JVM could not rebuild one */
     const source_position *origin; /* of a lambda: its invokedynamic */
     id_vector fields;              /* its own */
-    class_bits misfits; /* as in the layout */
+    class_bits misfits;            /* as in the layout */
 
     /* Set when it is laid out. */
     uint32_t bytes; /* not rounded up */

@@ -80,7 +80,8 @@ static layout_class export_class(const object_model *model, uint32_t number, sit
                           units_of(self->bytes) * HEAP_ALIGNMENT,
                           self->origin ? add_position_site(sites, self->origin) : self->site,
                           fields.count,
-                          fields.items, export_bits(sites->lasting, self->misfits)};
+                          fields.items,
+                          export_bits(sites->lasting, self->misfits)};
 }
 
 heap_layout export_layout(const object_model *model, site_table *sites) {
@@ -98,7 +99,8 @@ heap_layout export_layout(const object_model *model, site_table *sites) {
         field_name name = {arena_string(lasting, field->name.owner),
                            arena_string(lasting, field->name.name),
                            arena_string(lasting, field->name.descriptor)};
-        fields[i] = (layout_field){name, field->kind, field->offset, field->usage, export_bits(lasting, field->misfits)};
+        fields[i] = (layout_field){name, field->kind, field->offset, field->usage,
+                                   export_bits(lasting, field->misfits)};
     }
     heap_layout layout = {model->classes.count,
                           classes,

@@ -62,8 +62,8 @@ typedef struct device_program {
 
 /* A kept array, whose copy on the device is the truth. */
 typedef struct device_array {
-    uint64_t offset; /* in the client's heap */
-    uint64_t bytes;  /* header included */
+    uint64_t offset;    /* in the client's heap */
+    uint64_t bytes;     /* header included */
     heap_header header; /* as it was checked: the client may have changed the heap's since */
 } device_array;
 

@@ -96,7 +96,8 @@ static bool fail_at(graph_checker *self, const char *kind, const char *name, uin
     return rpc_fail(self->error, RPC_BAD_REFERENCE,
                     "%s %.200s of the graph's object %u (%.200s) holds the reference %u, %s", kind,
                     name, current_reference(self),
-                    heap_class_name(&self->kernel->layout, self->walk.header.class_id), reference, fault);
+                    heap_class_name(&self->kernel->layout, self->walk.header.class_id), reference,
+                    fault);
 }
 
 static bool check_fields(graph_checker *self, const layout_class *type) {
@@ -107,7 +108,8 @@ static bool check_fields(graph_checker *self, const layout_class *type) {
             continue;
         }
         uint32_t reference = *(const volatile uint32_t *)(object + field->offset);
-        if (reference == REFERENCE_UNSENT ? field->usage.read : !admit(self, reference, field->misfits)) {
+        if (reference == REFERENCE_UNSENT ? field->usage.read
+                                          : !admit(self, reference, field->misfits)) {
             return fail_at(self, "field", field->name.name, reference);
         }
     }
@@ -134,7 +136,8 @@ static bool check_elements(graph_checker *self, const layout_class *type) {
         if (reference == REFERENCE_UNSENT) {
             may_be_unsent = may_be_unsent || !reads_elements(self);
         }
-        if (reference == REFERENCE_UNSENT ? !may_be_unsent : !admit(self, reference, type->misfits)) {
+        if (reference == REFERENCE_UNSENT ? !may_be_unsent
+                                          : !admit(self, reference, type->misfits)) {
             char number[16];
             snprintf(number, sizeof number, "%d", index);
             return fail_at(self, "element", number, reference);

@@ -143,7 +143,8 @@ static void add_array_to_keep(transfer *self, uint32_t reference, rpc_error *err
     kept_array *array = allocate(1, sizeof *array);
     *array = (kept_array){.session = self->session, .segment = object.segment, .holders = 1};
     object.segment->holders++;
-    self->items[self->count++] = (struct transfer_item){array, {object.offset, object.bytes, {object.class_id, object.length, MONITOR_FREE, 0}}};
+    self->items[self->count++] = (struct transfer_item){
+        array, {object.offset, object.bytes, {object.class_id, object.length, MONITOR_FREE, 0}}};
 }
 
 void handle_array_keep(session *self, rpc_request *request) {

@@ -55,7 +55,8 @@ static bool copy_array(gpu_device *self, const gpu_array *array, gpu_block *new_
         heap_header header = array->base.header;
         uint8_t *start = heap + gpu_array_offset(array);
         gpu_span parts[] = {{start, (uint8_t *)&header, sizeof header},
-                            {start + sizeof header, self->host_heap + array->base.offset + sizeof header,
+                            {start + sizeof header,
+                             self->host_heap + array->base.offset + sizeof header,
                              array->base.bytes - sizeof header}};
         bool has_elements = parts[1].bytes > 0;
         if (direction == TRANSFER_SEND) {

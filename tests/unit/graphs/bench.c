@@ -25,7 +25,10 @@ static const layout_field fields[] = {
     {{"Node", "next", "LNode;"}, HEAP_REFERENCE, offsetof(node, next), .usage = {.read = true}},
     {{"Node", "data", "[I"}, HEAP_REFERENCE, offsetof(node, data), .usage = {.read = true}},
     {{"Node", "value", "I"}, HEAP_INT_ARRAY, offsetof(node, value), .usage = {.read = true}},
-    {{"Node", "unread", "LNode;"}, HEAP_REFERENCE, offsetof(node, unread), .usage = {.read = false}},
+    {{"Node", "unread", "LNode;"},
+     HEAP_REFERENCE,
+     offsetof(node, unread),
+     .usage = {.read = false}},
 };
 static const uint32_t all_fields[] = {0, 1, 2, 3};
 static const layout_class classes[CLASS_COUNT] = {

@@ -35,11 +35,16 @@ static const deopt_site sites[] = {
      .result = {DEOPT_SOURCE_ITEM, 'I', 1}},
 };
 static const layout_field fields[] = {
-    {{"", "", "Ljava/lang/String;"}, HEAP_REFERENCE, 16, {true, false}, {2, (const uint8_t *)"\0\10"}},
+    {{"", "", "Ljava/lang/String;"},
+     HEAP_REFERENCE,
+     16,
+     {true, false},
+     {2, (const uint8_t *)"\0\10"}},
     {{"Inner", "sum", "J"}, HEAP_LONG_ARRAY, 24, {false, true}, {0}},
 };
 static const layout_class classes[] = {
-    [HEAP_FIRST_OWN_CLASS] = {"Inner", FORM_OBJECT, 32, 0, 2, field_numbers, {1, (const uint8_t *)"\40"}},
+    [HEAP_FIRST_OWN_CLASS] =
+        {"Inner", FORM_OBJECT, 32, 0, 2, field_numbers, {1, (const uint8_t *)"\40"}},
     {"frame", FORM_FRAME, 48, 0, 1, field_numbers, {0}},
 };
 static const kernel_argument arguments[] = {{'L', {HEAP_FIRST_OWN_CLASS, 0, NULL}, ACCESS_NONE},
@@ -50,7 +55,8 @@ static const compiled_kernel original = {
     .exact = {5, 8},
     .optimistic = {1, 16},
     .layout = {COUNT_OF(classes), classes, COUNT_OF(fields), fields,
-               .elements[HEAP_REFERENCE].written = true, .allocates = true, .needs_stack = true},
+               .elements[HEAP_REFERENCE].written = true, .allocates = true, .needs_stack = true,
+               .synchronises = true},
     .argument_count = COUNT_OF(arguments),
     .arguments = arguments,
     .site_count = COUNT_OF(sites),
@@ -101,7 +107,7 @@ Test(codec, gives_back_all_of_a_kernel) {
     cr_assert_arr_eq(copy->binary, original.binary, original.binary_bytes);
     ASSERT_SAME(code_bytes, optimistic);
     ASSERT_SAME(max_record_bytes, occupancy);
-    ASSERT_SAME(layout.elements, layout.needs_stack);
+    ASSERT_SAME(layout.elements, layout.synchronises);
     cr_assert_arr_eq(copy->arguments, arguments, sizeof arguments);
     cr_assert_arr_eq(copy->sites[1].columns, columns, sizeof columns);
     cr_assert(!copy->sites[0].columns && copy->sites[1].record_bytes == 56);
