@@ -89,6 +89,8 @@
                             <compilerArgs>
                                 <arg>-Xlint:all</arg>
                                 <arg>-Werror</arg>
+                                <!-- Linking the first concatenations would take tens of milliseconds of start-up. -->
+                                <arg>-XDstringConcat=inline</arg>
                             </compilerArgs>
                         </configuration>
                     </execution>
@@ -153,6 +155,8 @@
                     <archive>
                         <manifestEntries>
                             <Automatic-Module-Name>gpujit</Automatic-Module-Name>
+                            <Premain-Class>gpujit.internal.agent.Agent</Premain-Class>
+                            <Can-Retransform-Classes>true</Can-Retransform-Classes>
                         </manifestEntries>
                     </archive>
                 </configuration>

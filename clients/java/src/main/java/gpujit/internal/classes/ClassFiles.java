@@ -55,12 +55,13 @@ public final class ClassFiles {
 
     /** Returns whether the JVM could resume a frame in this class, which needs access to its private members. */
     public static boolean isOpen(Class<?> type) {
+        Witness.current().open(type);
         return type.getModule().isOpen(type.getPackageName(), ClassFiles.class.getModule());
     }
 
     /** Returns whether a class has a class file. */
     public static boolean exists(Class<?> type) {
-        return !type.isHidden() && type.getResource(resourceName(type)) != null;
+        return !type.isHidden() && (Witness.current().hasBytes(type) || type.getResource(resourceName(type)) != null);
     }
 
     /** Returns whether the compiler may be given a class's own file. If not, it gets a stand-in. */
@@ -74,7 +75,7 @@ public final class ClassFiles {
     }
 
     /** Returns whether a class's constant pool has this name, alone or in a descriptor. */
-    static boolean mentions(Class<?> type, String name) throws Declined {
+    public static boolean mentions(Class<?> type, String name) throws Declined {
         if (!exists(type)) {
             return false;
         }
@@ -85,6 +86,7 @@ public final class ClassFiles {
 
     /** Initialises a class, as the device's code cannot. A hidden one is known to us only by its instances. */
     static void initialise(Class<?> type) throws Declined {
+        Witness.current().checkInitialising(type);
         try {
             if (!type.isHidden()) {
                 Class.forName(type.getName(), true, type.getClassLoader());
@@ -97,7 +99,11 @@ public final class ClassFiles {
         }
     }
 
-    static byte[] read(Class<?> type) throws Declined {
+    /** Returns a class's bytes, which must not be changed. */
+    public static byte[] read(Class<?> type) throws Declined {
+        if (Witness.current().hasBytes(type)) {
+            return Witness.current().loadedBytes(type);
+        }
         try (InputStream bytes = type.getResourceAsStream(resourceName(type))) {
             if (bytes == null) {
                 throw new Declined(type.getName() + " has no class file");

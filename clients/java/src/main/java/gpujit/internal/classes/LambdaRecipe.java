@@ -1,6 +1,7 @@
 package gpujit.internal.classes;
 
 import gpujit.internal.support.Declined;
+import java.io.Serializable;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.InaccessibleObjectException;
 import java.lang.reflect.Method;
@@ -8,7 +9,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.objectweb.asm.Handle;
 
 /**
- * What {@code LambdaMetafactory} was told when it made a serializable lambda's class. Only an instance can reveal that.
+ * What {@code LambdaMetafactory} was told when it made a lambda's class. Only an instance can reveal that.
  *
  * @param erased the descriptor of the interface's method
  * @param instantiated the same, with the type arguments that the lambda has
@@ -20,18 +21,26 @@ public record LambdaRecipe(String interfaceName, String methodName, String erase
     /** Takes apart an object of a hidden class. */
     public static SerializedLambda reveal(Object lambda) throws Declined {
         Class<?> type = lambda.getClass();
+        if (!(lambda instanceof Serializable)) {
+            SerializedLambda seen = Witness.current().reveal(lambda);
+            if (seen == null) {
+                throw notLambda(type);
+            }
+            return seen;
+        }
         try {
             AtomicReference<Method> writeReplace = WRITE_REPLACE.get(type);
             if (writeReplace.get() == null) {
                 Method method = type.getDeclaredMethod("writeReplace");
+                Witness.current().open(type);
                 method.setAccessible(true);
                 writeReplace.set(method);
             }
             return (SerializedLambda) writeReplace.get().invoke(lambda);
         } catch (InaccessibleObjectException closed) {
             throw new Declined(type.getModule() + " does not open " + type.getPackageName() + " to gpujit");
-        } catch (ReflectiveOperationException | ClassCastException notLambda) {
-            throw new Declined(type.getName() + " is a hidden class, and not a serializable lambda");
+        } catch (ReflectiveOperationException | ClassCastException unlike) {
+            throw notLambda(type);
         }
     }
 
@@ -57,6 +66,10 @@ public record LambdaRecipe(String interfaceName, String methodName, String erase
     /** Returns null if none has been learnt. */
     static LambdaRecipe of(Class<?> type) {
         return type.isHidden() ? LEARNT.get(type).get() : null;
+    }
+
+    private static Declined notLambda(Class<?> type) {
+        return new Declined(type.getName() + " is a hidden class, and not a serializable lambda");
     }
 
     private static <T> ClassValue<AtomicReference<T>> holders() {

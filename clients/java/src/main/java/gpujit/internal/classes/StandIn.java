@@ -21,7 +21,7 @@ import org.objectweb.asm.Type;
 /**
  * Writes a class file for a class that has none, or that is closed to us. It has the class's place in the hierarchy, no
  * fields, and native methods. So the device can pass its objects around and test their types, and any call deoptimizes.
- * A serializable lambda's also has the {@code invokedynamic} that would make it, which gives the compiler its code.
+ * A known lambda's also has the {@code invokedynamic} that would make it, which gives the compiler its code.
  */
 final class StandIn {
     private static final int CLASS_FLAGS = ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT;

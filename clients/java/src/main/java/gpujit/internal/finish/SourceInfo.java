@@ -1,8 +1,7 @@
 package gpujit.internal.finish;
 
 import gpujit.internal.classes.ClassFiles;
-import java.io.IOException;
-import java.io.InputStream;
+import gpujit.internal.support.Declined;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -48,9 +47,9 @@ final class SourceInfo {
 
     private static SourceInfo read(Class<?> type) {
         ClassNode node = new ClassNode();
-        try (InputStream bytes = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            new ClassReader(bytes).accept(node, ClassReader.SKIP_FRAMES);
-        } catch (IOException | IllegalArgumentException unreadable) {
+        try {
+            new ClassReader(ClassFiles.read(type)).accept(node, ClassReader.SKIP_FRAMES);
+        } catch (Declined | IllegalArgumentException unreadable) {
             return UNKNOWN;
         }
         SourceInfo info = new SourceInfo();

@@ -20,6 +20,7 @@ public final class Layout {
 
     private final boolean needsGraph;
     private final boolean allocates;
+    private final boolean synchronises;
     private final Namespace classes;
     private final Resumer resumer;
     private final Map<Class<?>, Shape> byClass = new HashMap<>();
@@ -32,6 +33,7 @@ public final class Layout {
     public Layout(Reply layout, Namespace classes) throws Declined {
         this.needsGraph = layout.get("needs_graph").asFlag();
         this.allocates = layout.get("allocates").asFlag();
+        this.synchronises = layout.get("synchronises").asFlag();
         this.classes = classes;
         this.resumer = new Resumer(classes::find);
         for (ElementType type : ElementType.values()) {
@@ -58,6 +60,11 @@ public final class Layout {
     /** Returns whether work items may add objects to the graph. */
     public boolean allocates() {
         return allocates;
+    }
+
+    /** Returns whether the code uses a volatile field, an atomic or a monitor. */
+    public boolean synchronises() {
+        return synchronises;
     }
 
     /** Returns the classes that the layout's names stand for. */

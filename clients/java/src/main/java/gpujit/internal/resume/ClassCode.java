@@ -1,15 +1,13 @@
 package gpujit.internal.resume;
 
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
+import gpujit.internal.classes.ClassFiles;
+import gpujit.internal.support.Declined;
 import java.util.HashMap;
 import java.util.Map;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.ClassVisitor;
 import org.objectweb.asm.MethodVisitor;
 import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.MethodNode;
 
 /** The methods of a loaded class, read from its class file. */
@@ -26,14 +24,13 @@ final class ClassCode {
     private static final ClassValue<Boolean> INTERPRETABLE = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            if (type.getName().startsWith("java.") || type.isHidden() || type.isArray()
-                    || !type.getModule().isOpen(type.getPackageName(), ClassCode.class.getModule())) {
+            if (type.getName().startsWith("java.") || type.isHidden() || type.isArray() || !ClassFiles.isOpen(type)) {
                 return false;
             }
             try {
                 of(type);
                 return true;
-            } catch (IllegalArgumentException | UncheckedIOException unreadable) {
+            } catch (IllegalArgumentException unreadable) {
                 return false;
             }
         }
@@ -57,14 +54,10 @@ final class ClassCode {
     }
 
     private static ClassCode read(Class<?> type) {
-        String internalName = Type.getInternalName(type);
-        try (InputStream classFile = type.getResourceAsStream("/" + internalName + ".class")) {
-            if (classFile == null) {
-                throw new IllegalArgumentException("Cannot resume in " + internalName + ": it has no class file");
-            }
-            return new ClassCode(type, classFile.readAllBytes());
-        } catch (IOException e) {
-            throw new UncheckedIOException("Cannot read the class file of " + internalName, e);
+        try {
+            return new ClassCode(type, ClassFiles.read(type));
+        } catch (Declined unreadable) {
+            throw new IllegalArgumentException("Cannot resume in " + type.getName() + ": " + unreadable.getMessage());
         }
     }
 

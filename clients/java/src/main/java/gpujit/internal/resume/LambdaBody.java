@@ -1,28 +1,17 @@
 package gpujit.internal.resume;
 
-import java.io.Serializable;
+import gpujit.internal.classes.LambdaRecipe;
+import gpujit.internal.support.Declined;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
-import java.lang.reflect.Method;
-import java.util.Optional;
 import org.objectweb.asm.Type;
 
-/** The method behind a serializable lambda, and the values that it has captured. */
+/** The method behind a lambda that can be taken apart, and the values that it has captured. */
 final class LambdaBody {
-    /** A lambda's class, as far as it is the same for every instance. */
-    private record Shape(Method writeReplace, Linker linker) {
-    }
-
-    private static final ClassValue<Optional<Shape>> SHAPES = new ClassValue<>() {
+    private static final ClassValue<Linker> LINKERS = new ClassValue<>() {
         @Override
-        protected Optional<Shape> computeValue(Class<?> type) {
-            try {
-                Method writeReplace = type.getDeclaredMethod("writeReplace");
-                return Optional.of(new Shape(writeReplace, new Linker(type)))
-                        .filter(shape -> type.isSynthetic() && writeReplace.trySetAccessible());
-            } catch (NoSuchMethodException notLambda) {
-                return Optional.empty();
-            }
+        protected Linker computeValue(Class<?> type) {
+            return new Linker(type);
         }
     };
 
@@ -36,14 +25,12 @@ final class LambdaBody {
 
     /** Returns null for any other object. */
     static LambdaBody of(Object object) {
-        if (!(object instanceof Serializable) || !object.getClass().isHidden()) {
+        if (object == null || !object.getClass().isHidden() || !object.getClass().isSynthetic()) {
             return null;
         }
-        Shape shape = SHAPES.get(object.getClass()).orElse(null);
         try {
-            return shape != null && shape.writeReplace().invoke(object) instanceof SerializedLambda lambda
-                    ? new LambdaBody(lambda, shape.linker()) : null;
-        } catch (ReflectiveOperationException notLambda) {
+            return new LambdaBody(LambdaRecipe.reveal(object), LINKERS.get(object.getClass()));
+        } catch (Declined secret) {
             return null;
         }
     }
