@@ -28,6 +28,7 @@ public final class Layout {
     /** By kind: for the arrays that are not arguments. */
     private final Access[] elements = new Access[Kind.values().length];
     private Shape[] byNumber = new Shape[GLOBALS];
+    private boolean writesObjects;
 
     /** Reads a {@code layout} whose names are those of {@code classes}. */
     public Layout(Reply layout, Namespace classes) throws Declined {
@@ -46,6 +47,10 @@ public final class Layout {
             // References that nobody reads need not be sent, and a change to one still shows.
             elements[kind.ordinal()] = kind == Kind.REFERENCE && written && !read ? Access.FILL
                     : Access.of(read, written);
+            writesObjects |= written;
+        }
+        for (Reply field : layout.get("fields").asList()) {
+            writesObjects |= field.get(5).asFlag();
         }
         for (Reply shape : layout.get("classes").asList()) {
             add(parse(shape, layout.get("fields")));
@@ -65,6 +70,11 @@ public final class Layout {
     /** Returns whether the code uses a volatile field, an atomic or a monitor. */
     public boolean synchronises() {
         return synchronises;
+    }
+
+    /** Returns whether work items may write to an existing object other than an argument of primitives. */
+    public boolean writesObjects() {
+        return writesObjects;
     }
 
     /** Returns the classes that the layout's names stand for. */
