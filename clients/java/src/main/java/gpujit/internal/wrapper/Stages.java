@@ -25,6 +25,7 @@ import java.util.function.LongUnaryOperator;
  * <p>The compiler specialises on the class of each field, and inlines all of this away. It could not see through an
  * array, and would take a linked list for recursion. So there is a field for each stage.
  */
+@SuppressWarnings("serial") // The lambdas use private members, which are no secret.
 public record Stages(Stage first, Stage second, Stage third, Stage fourth, Stage fifth, Stage sixth, Stage seventh,
         Stage eighth) {
     public static final int MOST = 8;

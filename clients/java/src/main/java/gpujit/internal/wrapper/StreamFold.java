@@ -10,6 +10,7 @@ import java.util.OptionalLong;
  * Unlike a {@link Reduction} it is one call to the daemon, so its functions' side effects come all together or not at
  * all. Neighbouring items take neighbouring elements, so that they need no gathers.
  */
+@SuppressWarnings("serial") // The lambdas use private members, which are no secret.
 public final class StreamFold {
     private static final int LANES = 64;
     private static final int ITEMS_WANTED = 1 << 16;

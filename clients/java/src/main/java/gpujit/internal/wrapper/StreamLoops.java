@@ -6,6 +6,7 @@ import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 
 /** The kernels of the stream operations that have a work item for each element. */
+@SuppressWarnings("serial") // The lambdas use private members, which are no secret.
 public final class StreamLoops {
     private StreamLoops() {
     }
