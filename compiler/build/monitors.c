@@ -61,6 +61,7 @@ static bool may_be_kept(const translation *shared, const ir_node *object) {
 void enter_monitor(scope *self, const scope *owner, ir_node *object) {
     translation *shared = self->shared;
     bool *nests = &self->plan->nests[self->position];
+    shared->world->model->synchronises = true;
     if (!check_not_null(self, object) || !begin_effect(self, NULL)) {
         return;
     }

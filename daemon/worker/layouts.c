@@ -62,9 +62,10 @@ void put_layout(rpc_writer *writer, const compiled_kernel *kernel) {
     for (uint32_t index = 0; index < kernel->argument_count; index++) {
         rpc_write_unsigned(writer, kernel->arguments[index].fact.class_id);
     }
-    rpc_put_map(writer, "layout", 5);
+    rpc_put_map(writer, "layout", 6);
     rpc_put_boolean(writer, "needs_graph", kernel->layout.needs_graph);
     rpc_put_boolean(writer, "allocates", kernel->layout.allocates);
+    rpc_put_boolean(writer, "synchronises", kernel->layout.synchronises);
     put_fields(writer, &kernel->layout);
     put_elements(writer, &kernel->layout);
     put_classes(writer, kernel);
