@@ -10,8 +10,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import org.msgpack.value.ArrayValue;
-import org.msgpack.value.Value;
 
 /**
  * msgpack-RPC for any number of threads at once.
@@ -191,13 +189,12 @@ final class Connection {
         }
     }
 
-    private void deliver(Value message) throws IOException {
-        ArrayValue parts = message.isArrayValue() ? message.asArrayValue() : null;
-        if (parts == null || parts.size() != 4 || new Reply(parts.get(0)).asInt() != RESPONSE) {
+    private void deliver(Reply message) throws IOException {
+        if (message.length() != 4 || message.get(0).asInt() != RESPONSE) {
             throw new IOException("the peer does not speak msgpack-RPC");
         }
-        Response response = new Response(new Reply(parts.get(2)), new Reply(parts.get(3)));
-        Waiter waiter = waiters.get(new Reply(parts.get(1)).asLong());
+        Response response = new Response(message.get(2), message.get(3));
+        Waiter waiter = waiters.get(message.get(1).asLong());
         if (waiter == null) {
             throw response.failed() ? new Farewell(response) : new IOException("a response matched no request");
         }

@@ -1,5 +1,6 @@
 package gpujit.internal.rpc;
 
+import gpujit.internal.support.Parallel;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,13 +12,6 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
-import org.msgpack.core.MessageBufferPacker;
-import org.msgpack.core.MessagePack;
-import org.msgpack.core.MessagePackException;
-import org.msgpack.core.MessageUnpacker;
-import org.msgpack.core.buffer.MessageBuffer;
-import org.msgpack.core.buffer.MessageBufferInput;
-import org.msgpack.value.Value;
 
 /**
  * Whole msgpack values over a Unix socket. Any thread may send, and one at a time may receive.
@@ -25,17 +19,19 @@ import org.msgpack.value.Value;
  * <p>The channel is non-blocking because an interrupt closes a blocking one, for every thread. Here an interrupt only
  * ends {@link #awaitMessage}, and the thread's flag stays set.
  */
-final class MessageSocket implements Closeable {
-    private static final int READ_BYTES = 64 * 1024;
+final class MessageSocket implements Closeable, Unpacking.Source {
     /** The JDK copies all that is offered to a write, however little of it the socket takes. */
     private static final int WRITE_BYTES = 256 * 1024;
+    /** Going to sleep and being woken takes about as long as a short call, so an answer this near is polled for. */
+    private static final long POLL_NANOS = Parallel.THREADS > 1 ? 60_000 : 0;
 
     private final SocketChannel channel;
     private final Selector readable;
     private final Selector writable;
-    private final MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
-    private final MessageUnpacker unpacker = MessagePack.newDefaultUnpacker(new Input());
-    private long bytesReceived;
+    private final Packing packing = new Packing();
+    private final Unpacking unpacking = new Unpacking(this);
+    /** Whether the last message came within {@link #POLL_NANOS}. A long run needs this thread's core. */
+    private boolean answersAreQuick;
 
     private MessageSocket(SocketChannel channel) throws IOException {
         this.channel = channel;
@@ -55,30 +51,43 @@ final class MessageSocket implements Closeable {
 
     /** Sends a value that {@link Packing} knows. */
     synchronized void send(Object message) throws IOException {
-        packer.clear();
-        Packing.pack(packer, message);
-        byte[] bytes = packer.toByteArray();
-        for (int sent = 0; sent < bytes.length;) {
-            int written = channel.write(ByteBuffer.wrap(bytes, sent, Math.min(bytes.length - sent, WRITE_BYTES)));
-            if (written == 0) {
+        ByteBuffer bytes = packing.pack(message);
+        for (int end = bytes.limit(); bytes.position() < end;) {
+            if (channel.write(bytes.limit(Math.min(end, bytes.position() + WRITE_BYTES))) == 0) {
                 selectDespiteInterrupt(writable);
             }
-            sent += written;
         }
     }
 
     /** Returns true once a message has begun to arrive, or false at an interrupt or the time limit; 0 is none. */
     boolean awaitMessage(long milliseconds) throws IOException {
-        return unpacker.getTotalReadBytes() < bytesReceived || select(readable, milliseconds);
+        long start = System.nanoTime();
+        while (answersAreQuick && System.nanoTime() - start < POLL_NANOS && !unpacking.poll()) {
+            // The worker may have been woken on this very core.
+            Thread.yield();
+        }
+        boolean arrived = unpacking.hasBytes() || select(readable, milliseconds);
+        answersAreQuick = System.nanoTime() - start < POLL_NANOS;
+        return arrived;
     }
 
     /** Returns the next message. */
-    Value receive() throws IOException {
-        try {
-            return unpacker.unpackValue();
-        } catch (MessagePackException malformed) {
-            throw new IOException("the peer does not speak msgpack: " + malformed.getMessage(), malformed);
+    Reply receive() throws IOException {
+        return unpacking.unpack();
+    }
+
+    @Override
+    public int read(byte[] buffer) throws IOException {
+        int count = channel.read(ByteBuffer.wrap(buffer));
+        if (count < 0) {
+            throw new EOFException("the connection was closed");
         }
+        return count;
+    }
+
+    @Override
+    public void await() throws IOException {
+        selectDespiteInterrupt(readable);
     }
 
     /** Makes sure that the peer, if it is still there, ends the connection. */
@@ -100,7 +109,8 @@ final class MessageSocket implements Closeable {
 
     private static boolean select(Selector selector, long milliseconds) throws IOException {
         try {
-            return selector.select(key -> { }, milliseconds) > 0;
+            selector.selectedKeys().clear();
+            return selector.select(milliseconds) > 0;
         } catch (ClosedSelectorException closed) {
             throw new ClosedChannelException();
         }
@@ -118,30 +128,6 @@ final class MessageSocket implements Closeable {
     private static void restoreInterrupt(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();
-        }
-    }
-
-    /** The unpacker cannot stop within a value, so this waits for the rest of one. */
-    private final class Input implements MessageBufferInput {
-        private final byte[] bytes = new byte[READ_BYTES];
-
-        @Override
-        public MessageBuffer next() throws IOException {
-            int count = channel.read(ByteBuffer.wrap(bytes));
-            while (count == 0) {
-                selectDespiteInterrupt(readable);
-                count = channel.read(ByteBuffer.wrap(bytes));
-            }
-            if (count < 0) {
-                throw new EOFException("the connection was closed");
-            }
-            bytesReceived += count;
-            return MessageBuffer.wrap(bytes, 0, count);
-        }
-
-        @Override
-        public void close() throws IOException {
-            channel.close();
         }
     }
 }

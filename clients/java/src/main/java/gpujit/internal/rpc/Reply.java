@@ -9,83 +9,95 @@ import java.nio.charset.StandardCharsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.msgpack.value.Value;
-import org.msgpack.value.ValueFactory;
 
 /** A value from the daemon. Asking for what it is not gives a {@link GpuException} that says so. */
 public final class Reply {
-    private final Value value;
+    static final Reply NIL = new Reply(null);
 
-    Reply(Value value) {
+    /** Null, a box, the bytes of a string or of binary data, or an array of elements or of keys and values in turn. */
+    private final Object value;
+    private final boolean isMap;
+
+    Reply(Object value) {
+        this(value, false);
+    }
+
+    private Reply(Object value, boolean isMap) {
         this.value = value;
+        this.isMap = isMap;
+    }
+
+    static Reply ofPairs(Reply[] keysAndValues) {
+        return new Reply(keysAndValues, true);
     }
 
     /** Returns whether this is nil, as an absent key is too. */
     public boolean isNil() {
-        return value.isNilValue();
+        return value == null;
     }
 
-    /** Returns this map's value for a key, or nil. */
+    /** Returns this map's value for a key, which is in ASCII, or nil. */
     public Reply get(String key) {
-        expect(value.isMapValue(), "a map");
-        ByteBuffer wanted = ByteBuffer.wrap(key.getBytes(StandardCharsets.UTF_8));
-        Value[] pairs = value.asMapValue().getKeyValueArray();
+        expect(isMap, "a map");
+        Reply[] pairs = (Reply[]) value;
         for (int at = 0; at < pairs.length; at += 2) {
-            if (pairs[at].isStringValue() && pairs[at].asRawValue().asByteBuffer().equals(wanted)) {
-                return new Reply(pairs[at + 1]);
+            if (pairs[at].spells(key)) {
+                return pairs[at + 1];
             }
         }
-        return new Reply(ValueFactory.newNil());
+        return NIL;
     }
 
     /** Returns an element of this array. */
     public Reply get(int index) {
-        expect(value.isArrayValue() && index < value.asArrayValue().size(), "a longer array");
-        return new Reply(value.asArrayValue().get(index));
+        expect(index < length(), "a longer array");
+        return ((Reply[]) value)[index];
     }
 
     /** Returns this array's elements. */
     public List<Reply> asList() {
-        expect(value.isArrayValue(), "an array");
-        return value.asArrayValue().list().stream().map(Reply::new).toList();
+        expect(length() >= 0, "an array");
+        return List.of((Reply[]) value);
     }
 
     /** Returns this map, whose keys are integers. */
     public Map<Integer, Reply> asNumbered() {
-        expect(value.isMapValue(), "a map");
+        expect(isMap, "a map");
+        Reply[] pairs = (Reply[]) value;
         Map<Integer, Reply> numbered = new HashMap<>();
-        value.asMapValue().map().forEach((key, entry) -> numbered.put(new Reply(key).asInt(), new Reply(entry)));
+        for (int at = 0; at < pairs.length; at += 2) {
+            numbered.put(pairs[at].asInt(), pairs[at + 1]);
+        }
         return numbered;
     }
 
     /** Returns this integer's 64 bits, whether it was sent as signed or unsigned. */
     public long asLong() {
-        expect(value.isIntegerValue(), "an integer");
-        return value.asIntegerValue().toLong();
+        expect(value instanceof Long, "an integer");
+        return (Long) value;
     }
 
     /** Returns this integer, which must fit. */
     public int asInt() {
-        expect(value.isIntegerValue() && value.asIntegerValue().isInIntRange(), "a 32-bit integer");
-        return value.asIntegerValue().toInt();
+        expect(value instanceof Long integer && integer == integer.intValue(), "a 32-bit integer");
+        return (int) asLong();
     }
 
     /** Returns this boolean, or false for nil. */
     public boolean asFlag() {
-        expect(isNil() || value.isBooleanValue(), "a boolean");
-        return !isNil() && value.asBooleanValue().getBoolean();
+        expect(isNil() || value instanceof Boolean, "a boolean");
+        return Boolean.TRUE.equals(value);
     }
 
-    /** Returns a copy of these bytes. */
+    /** Returns these bytes, uncopied. */
     public byte[] asBytes() {
-        expect(value.isRawValue(), "bytes");
-        return value.asRawValue().asByteArray();
+        expect(value instanceof byte[], "bytes");
+        return (byte[]) value;
     }
 
-    /** Returns these bytes, read-only and uncopied. */
+    /** Returns these bytes, uncopied. */
     public ByteBuffer asBuffer() {
-        expect(value.isRawValue(), "bytes");
-        return value.asRawValue().asByteBuffer();
+        return ByteBuffer.wrap(asBytes());
     }
 
     /** Returns this string. */
@@ -101,13 +113,31 @@ public final class Reply {
         try {
             return new DataInputStream(new ByteArrayInputStream(counted)).readUTF();
         } catch (IOException malformed) {
-            throw new GpuException("gpujitd sent a name that is not modified UTF-8: " + value, malformed);
+            throw new GpuException("gpujitd sent a name that is not modified UTF-8: " + asText(), malformed);
         }
+    }
+
+    /** Returns -1 unless this is an array. */
+    int length() {
+        return !isMap && value instanceof Reply[] elements ? elements.length : -1;
+    }
+
+    private boolean spells(String key) {
+        if (!(value instanceof byte[] bytes) || bytes.length != key.length()) {
+            return false;
+        }
+        int at = 0;
+        while (at < bytes.length && bytes[at] == key.charAt(at)) {
+            at++;
+        }
+        return at == bytes.length;
     }
 
     private void expect(boolean holds, String wanted) {
         if (!holds) {
-            throw new GpuException("gpujitd broke the protocol: expected " + wanted + ", got " + value.getValueType());
+            String found = isNil() ? "nil" : isMap ? "a map" : length() >= 0 ? "an array of " + length()
+                    : value instanceof byte[] ? "bytes" : value.toString();
+            throw new GpuException("gpujitd broke the protocol: expected " + wanted + ", got " + found);
         }
     }
 }

@@ -28,9 +28,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.msgpack.core.MessageBufferPacker;
-import org.msgpack.core.MessagePack;
-import org.msgpack.core.MessageUnpacker;
 
 /** The transport, with the test as its peer. */
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -38,7 +35,7 @@ class ConnectionTest {
     private final ExecutorService callers = Executors.newCachedThreadPool();
     private Connection connection;
     private SocketChannel peer;
-    private MessageUnpacker requests;
+    private Unpacking requests;
 
     @BeforeEach
     void connect(@TempDir Path folder) throws IOException {
@@ -48,7 +45,7 @@ class ConnectionTest {
             connection = new Connection(path);
             peer = listener.accept();
         }
-        requests = MessagePack.newDefaultUnpacker(peer);
+        requests = PackingTest.unpacking(peer);
     }
 
     @AfterEach
@@ -143,13 +140,11 @@ class ConnectionTest {
     }
 
     private Reply nextRequest() throws IOException {
-        return new Reply(requests.unpackValue());
+        return requests.unpack();
     }
 
     private void answer(Reply request) throws IOException {
-        MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
         byte[] bytes = request.get(3).get(0).get("bytes").asBytes();
-        Packing.pack(packer, Arrays.asList(1, request.get(1).asLong(), null, bytes));
-        peer.write(ByteBuffer.wrap(packer.toByteArray()));
+        peer.write(new Packing().pack(Arrays.asList(1, request.get(1).asLong(), null, bytes)));
     }
 }
