@@ -98,8 +98,7 @@ static void report_accesses(compilation *self, const ir_function *function) {
         arena_copy(&kernel->memory, kernel->arguments, kernel->argument_count * sizeof *arguments);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         if (element_kind(function->objects, arguments[i].fact.class_id) != HEAP_NULL) {
-            arguments[i].access =
-                classify_access(function, arguments[i].fact.same_as, self->request->dimensions);
+            classify_access(function, self->request->dimensions, &arguments[i]);
         }
     }
     kernel->arguments = arguments;

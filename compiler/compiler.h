@@ -109,10 +109,28 @@ typedef enum array_access {
 
 const char *array_access_name(array_access access);
 
+/* `constant + factor * argument` in Java's wrapping arithmetic, where the argument is an int. */
+typedef struct argument_term {
+    uint32_t constant;
+    uint32_t factor;
+    uint32_t argument; /* zero if the factor is */
+} argument_term;
+
+/* Work item (x, y) writes no element but the `step` from `first + step * x + pitch * y` on. Unless
+ * it deoptimizes, it writes them all. */
+typedef struct array_cover {
+    uint32_t step; /* zero if the array has no cover */
+    argument_term first;
+    argument_term pitch;
+    bool is_read;    /* anywhere */
+    bool is_partial; /* an item that deoptimizes may have written some */
+} array_cover;
+
 typedef struct kernel_argument {
     char type; /* Z, B, C, S, I, J, F, D, or L for any reference */
     argument_fact fact;
     array_access access; /* ACCESS_NONE unless it is an array */
+    array_cover cover;
 } kernel_argument;
 
 typedef struct kernel_version {

@@ -1,5 +1,6 @@
 #include "compiler/analysis/memory.h"
 
+#include "compiler/analysis/cover.h"
 #include "compiler/ir/objects.h"
 
 void array_set_add(array_set *set, const ir_node *access) {
@@ -71,31 +72,38 @@ bool *blocks_after_stores(const ir_function *function, bool calls_count) {
     return reachable_after(function, storing);
 }
 
-/* Whether each work item either deoptimizes before `store`, or executes it and finishes. */
-static bool is_always_the_last_step(const ir_function *function, const ir_node *store) {
-    block_vector start = {0};
-    vector_push(function->memory, &start, store->block);
-    const bool *after = reachable_after(function, start);
+/* Whether a work item may deoptimize after one of the stores, which are in program order. */
+static bool may_deoptimize_after(const ir_function *function, const node_vector *stores) {
+    block_vector storing = {0};
+    for_each_value (store, stores) {
+        vector_push(function->memory, &storing, store->block);
+    }
+    const bool *after = reachable_after(function, storing);
+    uint32_t next = 0;
     for_each_value (block, &function->blocks) {
-        if (block->terminator->operation == IR_RETURN && !dominates(store->block, block)) {
-            return false;
-        }
         bool stored = after[block->index];
         for_each_value (node, &block->nodes) {
-            stored |= node == store;
-            if (stored && node->operation == IR_GUARD) {
-                return false;
+            if (next < stores->count && node == stores->items[next]) {
+                stored = true;
+                next++;
+            } else if (stored && node_has(node, HAS_STATE)) {
+                return true;
             }
         }
     }
-    return true;
+    return false;
 }
 
-array_access classify_access(const ir_function *function, uint32_t argument, uint32_t dimensions) {
-    heap_class kind = element_kind(function->objects, function->arguments.items[argument].class_id);
-    const ir_node *store = NULL;
-    uint32_t stores = 0;
-    uint32_t loads = 0;
+static bool is_fill(array_cover cover) {
+    return cover.step == 1 && cover.first.constant == 0 && cover.first.factor == 0 &&
+           !cover.is_read && !cover.is_partial;
+}
+
+void classify_access(const ir_function *function, uint32_t dimensions, kernel_argument *argument) {
+    uint32_t index = argument->fact.same_as;
+    heap_class kind = element_kind(function->objects, function->arguments.items[index].class_id);
+    node_vector stores = {0};
+    bool is_read = false;
     for_each_value (block, &function->blocks) {
         for_each_value (node, &block->nodes) {
             if (!node_has(node, HAS_ARRAY) || node->immediate != kind || node->subject ||
@@ -103,19 +111,22 @@ array_access classify_access(const ir_function *function, uint32_t argument, uin
                 continue;
             }
             const ir_node *array = input(node, ELEMENT_ARRAY);
-            if (array->operation != IR_ARGUMENT || array->immediate == argument) {
-                loads += node->operation != IR_STORE;
-                stores += node_has(node, WRITES);
-                store = node_has(node, WRITES) ? node : store;
+            if (array->operation != IR_ARGUMENT || array->immediate == index) {
+                is_read |= node->operation != IR_STORE;
+                if (node_has(node, WRITES)) {
+                    vector_push(function->memory, &stores, node);
+                }
             }
         }
     }
-    if (!store) {
-        return loads ? ACCESS_READ : ACCESS_NONE;
+    if (stores.count == 0) {
+        argument->access = is_read ? ACCESS_READ : ACCESS_NONE;
+        return;
     }
-    bool fills = dimensions == 1 && loads == 0 && stores == 1 &&
-                 input(store, ELEMENT_ARRAY)->operation == IR_ARGUMENT &&
-                 input(store, ELEMENT_INDEX)->operation == IR_ITEM_X &&
-                 is_always_the_last_step(function, store);
-    return fills ? ACCESS_FILL : ACCESS_WRITE;
+    argument->cover = find_cover(function, &stores);
+    if (argument->cover.step) {
+        argument->cover.is_read = is_read;
+        argument->cover.is_partial = may_deoptimize_after(function, &stores);
+    }
+    argument->access = dimensions == 1 && is_fill(argument->cover) ? ACCESS_FILL : ACCESS_WRITE;
 }

@@ -30,5 +30,5 @@ array_set stored_arrays(const ir_function *function, const ir_block *first, cons
 /* By block index: whether a work item may have stored anything when it enters the block. */
 bool *blocks_after_stores(const ir_function *function, bool calls_count);
 
-/* What the work items may do to the array in this argument. */
-array_access classify_access(const ir_function *function, uint32_t argument, uint32_t dimensions);
+/* Fills in the access and the cover of an argument that is an array. */
+void classify_access(const ir_function *function, uint32_t dimensions, kernel_argument *argument);

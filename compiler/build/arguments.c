@@ -46,7 +46,7 @@ static bool add_argument(kernel_builder *builder, const char *type) {
         }
     }
     vector_push(world->memory, &builder->arguments,
-                (kernel_argument){(char)(is_reference(type) ? 'L' : *type), fact, ACCESS_NONE});
+                (kernel_argument){.type = (char)(is_reference(type) ? 'L' : *type), .fact = fact});
     return fits || compile_fail(builder->error, COMPILE_BAD_REQUEST,
                                 "argument %u of %s.%s does not fit its type or its alias", index,
                                 request->kernel_class->name, request->method_name);

@@ -170,8 +170,8 @@ ir_function *read_function(arena *memory, const compile_request *request, compil
         arena_array(&kernel->memory, kernel_argument, kernel->argument_count);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         ir_argument argument = function->arguments.items[i];
-        arguments[i] = (kernel_argument){
-            ir_types[argument.type].letter, {argument.class_id, i, NULL}, ACCESS_NONE};
+        arguments[i] = (kernel_argument){.type = ir_types[argument.type].letter,
+                                         .fact = {argument.class_id, i, NULL}};
     }
     kernel->arguments = arguments;
     analyse_control_flow(function);

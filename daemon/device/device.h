@@ -73,6 +73,7 @@ typedef struct device_object {
     uint32_t class_id;
     uint64_t bytes; /* header included */
     array_access access;
+    bool is_unsent;     /* so its elements in the client's heap mean nothing before the run */
     device_array *kept; /* NULL if the object in the client's heap is the truth */
 } device_object;
 

@@ -200,6 +200,22 @@ static void hold_each_once(binding *self) {
     }
 }
 
+static void mark_unsent(binding *self, rpc_value given) {
+    bound_arguments *bound = self->bound;
+    uint32_t count = rpc_is_given(given) ? rpc_array_size(given, self->kernel->argument_count) : 0;
+    for (uint32_t at = 0; at < count && !self->error->code; at++) {
+        uint32_t index = rpc_unsigned(rpc_element(given, at), 0, self->kernel->argument_count - 1);
+        array_cover cover = self->kernel->arguments[index].cover;
+        if (!cover.step || cover.is_read) {
+            rpc_fail(self->error, RPC_BAD_REQUEST, "argument %u must be sent", index);
+        }
+        for (uint32_t object = 0; object < bound->object_count; object++) {
+            bound->objects[object].is_unsent |=
+                bound->objects[object].reference == bound->values[index];
+        }
+    }
+}
+
 bool arguments_bind(bound_arguments *self, client_heap *heap, const compiled_kernel *kernel,
                     rpc_value params) {
     rpc_error *error = params.error;
@@ -230,6 +246,7 @@ bool arguments_bind(bound_arguments *self, client_heap *heap, const compiled_ker
     bind_values(&work, given);
     bind_outside(&work, outside, outside_count);
     hold_each_once(&work);
+    mark_unsent(&work, rpc_field(params, "unsent"));
     free(work.arguments);
     if (error->code) {
         arguments_unbind(self, heap);

@@ -17,7 +17,7 @@
 #define ALL_CODED(type, ...) static_assert(sizeof((type){__VA_ARGS__}), #type)
 ALL_CODED(compiled_kernel, 0, 0, {0}, {0}, {0}, {0}, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, {0});
 ALL_CODED(kernel_version, 0, 0);
-ALL_CODED(kernel_argument, 0, {0, 0, 0}, 0);
+ALL_CODED(kernel_argument, 0, {0, 0, 0}, 0, {0, {0, 0, 0}, {0, 0, 0}, 0, 0});
 ALL_CODED(heap_layout, 0, 0, 0, 0, {{0, 0}}, 0, 0, 0, 0);
 ALL_CODED(layout_field, {0, 0, 0}, 0, 0, {0}, {0, 0});
 ALL_CODED(layout_class, 0, 0, 0, 0, 0, 0, {0});
@@ -287,11 +287,22 @@ static void code_layout(codec *self, heap_layout *layout) {
     FLAG(layout->synchronises);
 }
 
+static void code_term(codec *self, argument_term *term) {
+    NUMBER(term->constant);
+    NUMBER(term->factor);
+    UP_TO(term->argument, self->kernel->argument_count - 1);
+}
+
 static void code_argument(codec *self, kernel_argument *argument) {
     UP_TO(argument->type, 'Z');
     NUMBER(argument->fact.class_id);
     UP_TO(argument->fact.same_as, (uint64_t)(argument - self->kernel->arguments));
     UP_TO(argument->access, ACCESS_COUNT - 1);
+    NUMBER(argument->cover.step);
+    code_term(self, &argument->cover.first);
+    code_term(self, &argument->cover.pitch);
+    FLAG(argument->cover.is_read);
+    FLAG(argument->cover.is_partial);
     require(self, argument->fact.class_id < HEAP_REFERENCE ||
                       layout_class_of(&self->kernel->layout, argument->fact.class_id));
 }

@@ -53,7 +53,8 @@ static void plan_copies(placement *self, const device_object *object, uint64_t o
     gpu_span whole = {self->device_heap + offset,
                       self->host_heap + bytes_of_units(object->reference), object->bytes};
     uint64_t elements = object->bytes - sizeof(heap_header);
-    bool is_read = object->access == ACCESS_READ || object->access == ACCESS_WRITE;
+    bool is_read =
+        object->access == ACCESS_READ || (object->access == ACCESS_WRITE && !object->is_unsent);
     uint64_t written = object->access == ACCESS_WRITE ? elements : 0;
     if (object->access == ACCESS_FILL) {
         written = MIN(elements, (uint64_t)self->run->width << heap_element_shift(object->class_id));

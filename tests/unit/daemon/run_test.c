@@ -53,6 +53,18 @@ Test(run, runs_exactly_the_range_over_segments_and_the_image_together) {
     }
 }
 
+Test(run, an_array_that_is_read_cannot_be_left_unsent) {
+    uint64_t kernel = compile_sample(client, add_kernel);
+    place image = new_image();
+    int_array a = new_ints(&image, 4, 0, 0);
+    int_array b = new_ints(&image, 4, 0, 0);
+    int_array sum = new_ints(&image, 4, 0, 0);
+    rpc_writer *params =
+        begin_run(client, kernel, 4, &image, VALUES(a.reference, b.reference, sum.reference), 1);
+    rpc_put_numbers(params, "unsent", (const uint32_t[]){2, 1}, 2);
+    call_fails(client, "bad_request", "argument 1 must be sent");
+}
+
 Test(run, runs_two_dimensions) {
     uint64_t kernel = compile_sample(client, (kernel_name){"grid", "([IIII)V", "50 01", 2});
     place image = new_image();

@@ -47,8 +47,10 @@ static const layout_class classes[] = {
         {"Inner", FORM_OBJECT, 32, 0, 2, field_numbers, {1, (const uint8_t *)"\40"}},
     {"frame", FORM_FRAME, 48, 0, 1, field_numbers, {0}},
 };
-static const kernel_argument arguments[] = {{'L', {HEAP_FIRST_OWN_CLASS, 0, NULL}, ACCESS_NONE},
-                                            {'L', {HEAP_INT_ARRAY, 1, NULL}, ACCESS_FILL}};
+static const kernel_argument arguments[] = {
+    {'L', {HEAP_FIRST_OWN_CLASS, 0, NULL}, ACCESS_NONE, {0}},
+    {'L', {HEAP_INT_ARRAY, 1, NULL}, ACCESS_WRITE, {3, {4, 5, 1}, {6, 7, 1}, true, true}}};
+
 static const compiled_kernel original = {
     .code = (const uint8_t *)"some\0code",
     .code_bytes = 9,

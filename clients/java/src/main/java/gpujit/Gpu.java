@@ -4,6 +4,7 @@ import gpujit.internal.Client;
 import gpujit.internal.Settings;
 import gpujit.internal.heap.KeptArray;
 import gpujit.internal.kernel.Job;
+import gpujit.internal.support.Preloader;
 import gpujit.internal.wrapper.KeyedSum;
 import gpujit.internal.wrapper.ListLoop;
 import gpujit.internal.wrapper.Operators;
@@ -291,6 +292,7 @@ public final class Gpu implements AutoCloseable {
 
         /** Connects, as {@link Gpu#connect} does. */
         public Gpu connect() {
+            Preloader.start();
             return new Gpu(new Client(new Settings(socket, device, timeout, maxRegisters).withEnvironment()));
         }
     }

@@ -4,8 +4,10 @@ import gpujit.GpuException;
 import gpujit.internal.finish.RunContext;
 import gpujit.internal.graph.Graph;
 import gpujit.internal.graph.Referents;
-import gpujit.internal.heap.Access;
+import gpujit.internal.heap.Cover;
+import gpujit.internal.heap.Covered;
 import gpujit.internal.heap.ElementType;
+import gpujit.internal.heap.Header;
 import gpujit.internal.heap.HeapImage;
 import gpujit.internal.heap.KeptArrays;
 import gpujit.internal.heap.Ranges;
@@ -23,6 +25,10 @@ import java.util.Map;
 
 /** One run's data, there and back: bits, kept arrays, an image of the other arrays, and a graph of the objects. */
 final class Arguments implements AutoCloseable {
+    /** A smaller array's snapshot is cheap insurance against having to run the kernel again. */
+    private static final long WORTH_RISKING_BYTES = 1 << 20;
+
+    private final Job job;
     private final Invocation invocation;
     private final Layout layout;
     private final Reach reach;
@@ -32,12 +38,16 @@ final class Arguments implements AutoCloseable {
     private final HeapImage image;
     /** Of each object outside the graph. */
     private final long[] references;
+    /** By the same index: the elements that work items are sure to write, or null. */
+    private final Covered[] covered;
     private final long[] words;
+    private boolean reliesOnWholeItems;
     private Graph graph;
     private Referents referents;
 
-    Arguments(Invocation invocation, Reach reach, KeptArrays.Lease lease, SegmentPool segments,
+    Arguments(Job job, Invocation invocation, Reach reach, KeptArrays.Lease lease, SegmentPool segments,
             SnapshotPool snapshots) {
+        this.job = job;
         this.invocation = invocation;
         this.layout = invocation.code().layout();
         this.reach = reach;
@@ -46,20 +56,22 @@ final class Arguments implements AutoCloseable {
         this.snapshots = snapshots;
         references = new long[reach.outside().size()];
         words = invocation.values().bits();
+        covered = new Covered[references.length];
+        findCovered();
         List<HeapImage.Entry> entries = new ArrayList<>();
         for (int index = 0; index < references.length; index++) {
             Object object = reach.outside().get(index);
             if (!lease.holds(object)) {
                 entries.add(new HeapImage.Entry(object, layout.shapeOf(object.getClass()).headerOf(object),
-                        reach.access().get(index)));
+                        reach.access().get(index), covered[index]));
             }
         }
         image = new HeapImage(entries, reach.walk() == null, segments, snapshots);
     }
 
     /** Puts in place what the kernel may read, and returns the parameters of {@code run} that say where. */
-    Map<String, Object> send(long workItems) {
-        reach.copies().expectWrites(reach::accessTo);
+    Map<String, Object> send() {
+        reach.copies().expectWrites(reach);
         image.copyIn();
         int entry = 0;
         for (int index = 0; index < references.length; index++) {
@@ -68,11 +80,12 @@ final class Arguments implements AutoCloseable {
                     : image.reference(entry++);
         }
         if (reach.walk() != null) {
-            graph = placeGraph(workItems);
+            graph = placeGraph(job.workItems());
             graph.copyIn(references);
         }
         Object[] objects = invocation.values().objects();
         int outsideArguments = 0;
+        List<Integer> unsent = new ArrayList<>();
         for (int index = 0; index < words.length; index++) {
             if (objects[index] != null && graph != null && ElementType.of(objects[index]) == null) {
                 words[index] = graph.referenceOf(objects[index]);
@@ -80,13 +93,16 @@ final class Arguments implements AutoCloseable {
                 int place = reach.indexOf(objects[index]);
                 words[index] = references[place];
                 outsideArguments = Math.max(outsideArguments, place + 1);
+                if (covered[place] != null && !covered[place].cover().isRead()) {
+                    unsent.add(index);
+                }
             }
         }
-        return params(outsideArguments);
+        return params(outsideArguments, unsent);
     }
 
     /** Does the part of the write-back that can fail, which changes no object. Returns what references now mean. */
-    RunContext receive(Job job, Reply result) {
+    RunContext receive(Reply result) {
         if (!result.get("image").isNil()) {
             image.receiveInline(result.get("image").asBuffer());
         }
@@ -100,11 +116,19 @@ final class Arguments implements AutoCloseable {
         return new RunContext(job, invocation.kernel(), words, layout, referents);
     }
 
-    /** Notes that the device finished all of this many items, and so wrote every such element of what it fills. */
-    void noteFinished(long workItems) {
+    /**
+     * Returns whether it is unknown which elements were written by an item that deoptimizes after a side effect. If one
+     * does, the run's results are no use. It has then changed no kept array, so it can be made again.
+     */
+    boolean reliesOnWholeItems() {
+        return reliesOnWholeItems;
+    }
+
+    /** Notes that the device finished every work item, and so wrote all the elements that they cover. */
+    void noteFinished() {
         for (int index = 0; index < references.length; index++) {
-            if (reach.access().get(index) == Access.FILL && lease.holds(reach.outside().get(index))) {
-                lease.noteFilled(reach.outside().get(index), workItems);
+            if (covered[index] != null && lease.holds(reach.outside().get(index))) {
+                lease.noteFilled(reach.outside().get(index), covered[index].prefix(job.workItems()));
             }
         }
     }
@@ -130,6 +154,32 @@ final class Arguments implements AutoCloseable {
         }
     }
 
+    private void findCovered() {
+        Object[] objects = invocation.values().objects();
+        for (int index = 0; index < objects.length; index++) {
+            Cover cover = invocation.code().covers().get(index);
+            Object array = objects[index];
+            if (cover == null || ElementType.of(array) == null) {
+                continue;
+            }
+            boolean isRisk = cover.isPartial() && !lease.holds(array);
+            if (!isRisk || isWorthRisking(array)) {
+                int place = reach.indexOf(array);
+                covered[place] = cover.in(words, job.width(), job.height());
+                reliesOnWholeItems |= isRisk && covered[place] != null;
+            }
+        }
+    }
+
+    private boolean isWorthRisking(Object array) {
+        for (int index = 0; index < references.length; index++) {
+            if (reach.access().get(index).writes() && lease.holds(reach.outside().get(index))) {
+                return false;
+            }
+        }
+        return !invocation.appetite().stopsMidway() && Header.ofArray(array).contentBytes() >= WORTH_RISKING_BYTES;
+    }
+
     private Graph placeGraph(long workItems) {
         if (layout.allocates()) {
             try {
@@ -142,9 +192,12 @@ final class Arguments implements AutoCloseable {
         return new Graph(reach.walk(), layout.allocates() ? invocation.appetite().room(0) : 0, segments, snapshots);
     }
 
-    private Map<String, Object> params(int outsideArguments) {
+    private Map<String, Object> params(int outsideArguments, List<Integer> unsent) {
         Map<String, Object> params = new HashMap<>();
         params.put("arguments", words);
+        if (!unsent.isEmpty()) {
+            params.put("unsent", unsent);
+        }
         if (graph != null) {
             params.put("graph", graph.reference());
             params.put("outside", Arrays.copyOfRange(references, outsideArguments, references.length));

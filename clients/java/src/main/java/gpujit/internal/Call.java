@@ -39,6 +39,11 @@ final class Call {
     private boolean hasResults;
     private List<Throwable> escaped = List.of();
 
+    /** How a run ended. All but the first leave everything as it was. */
+    private enum Outcome {
+        DONE, CODE_DROPPED, NEEDS_SNAPSHOTS
+    }
+
     Call(Client client, Job job, CallReport report) {
         this.client = client;
         this.job = job;
@@ -91,7 +96,11 @@ final class Call {
                 reach = reachOf(invocation);
             }
             job.veto().beforeCopy(invocation.code(), reach.outside());
-            if (runOnDevice(session, invocation, reach)) {
+            Outcome outcome = runOnDevice(session, invocation, reach);
+            if (outcome == Outcome.NEEDS_SNAPSHOTS) {
+                outcome = runOnDevice(session, invocation, reach);
+            }
+            if (outcome == Outcome.DONE) {
                 return;
             }
             invocation.forget();
@@ -112,23 +121,30 @@ final class Call {
         return reach;
     }
 
-    /** Returns false, having done nothing, if the worker no longer has the code. */
-    private boolean runOnDevice(Session session, Invocation invocation, Reach reach) {
+    private Outcome runOnDevice(Session session, Invocation invocation, Reach reach) {
         long start = System.nanoTime();
         try (KeptArrays.Lease lease = client.kept().lease(reach.outside().toArray());
-                Arguments arguments = new Arguments(invocation, reach, lease, session.segments(), client.snapshots())) {
-            Map<String, Object> params = arguments.send(job.workItems());
+                Arguments arguments =
+                        new Arguments(job, invocation, reach, lease, session.segments(), client.snapshots())) {
+            Map<String, Object> params = arguments.send();
             report.addCopyTime(System.nanoTime() - start);
             requireNotInterrupted();
             DeoptRecords records = run(session, invocation, lease, arguments, params);
-            if (records != null) {
-                job.veto().beforeWriteBack(records);
-                writeBack(arguments, lease, records);
+            if (records == null) {
+                return Outcome.CODE_DROPPED;
             }
-            if (records != null && records.count() > 0) {
+            if (records.anyStoppedMidway()) {
+                invocation.appetite().noteStopMidway();
+                if (arguments.reliesOnWholeItems()) {
+                    return Outcome.NEEDS_SNAPSHOTS;
+                }
+            }
+            job.veto().beforeWriteBack(records);
+            writeBack(arguments, lease, records);
+            if (records.count() > 0) {
                 finish(lease, () -> Finisher.resume(records));
             }
-            return records != null;
+            return Outcome.DONE;
         }
     }
 
@@ -142,7 +158,7 @@ final class Call {
             Reply result = response.orThrow();
             report.addRunTime(TimeUnit.MICROSECONDS.toNanos(result.get("run_us").asLong()));
             long start = System.nanoTime();
-            RunContext context = arguments.receive(job, result);
+            RunContext context = arguments.receive(result);
             report.addCopyTime(System.nanoTime() - start);
             DeoptRecords records = new DeoptRecords(session.worker(), result, context);
             long overflows = records.count() == 0 ? 0 : records.count("stack_overflow");
@@ -175,14 +191,16 @@ final class Call {
         long start = System.nanoTime();
         hasResults = true;
         if (records.count() == 0) {
-            arguments.noteFinished(job.workItems());
+            arguments.noteFinished();
         } else {
             lease.moveToJvm();
         }
-        arguments.writeBack(records::forEachFinished);
+        arguments.writeBack(records);
         report.addCopyTime(System.nanoTime() - start);
         report.ranOnDevice(records.count(), records.lowest());
-        records.forEachSite(report::leftAt);
+        if (records.count() > 0) {
+            records.forEachSite(report::leftAt);
+        }
     }
 
     private void runOnJvm() {

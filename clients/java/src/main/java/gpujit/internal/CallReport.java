@@ -72,7 +72,9 @@ public final class CallReport implements Report {
         itemsAdded += part.workItems;
         finishedOnDevice += part.finishedOnDevice;
         deoptCount += part.deoptCount;
-        deopts = Stream.concat(deopts.stream(), part.deopts.stream().map(view)).limit(DEOPTS_LISTED).toList();
+        if (!part.deopts.isEmpty()) {
+            deopts = Stream.concat(deopts.stream(), part.deopts.stream().map(view)).limit(DEOPTS_LISTED).toList();
+        }
         addCosts(part, false);
     }
 

@@ -9,6 +9,7 @@ import gpujit.internal.objects.Copies;
 import gpujit.internal.support.Declined;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
 /**
  * All that one call's work items can reach.
@@ -17,7 +18,7 @@ import java.util.List;
  * @param outside the distinct objects that are in no graph
  * @param access what work items may do to each of those
  */
-record Reach(Walk walk, Copies copies, List<Object> outside, List<Access> access) {
+record Reach(Walk walk, Copies copies, List<Object> outside, List<Access> access) implements Function<Object, Access> {
     static Reach of(Invocation invocation, KeptArrays kept) throws Declined {
         CompiledKernel code = invocation.code();
         Object[] arguments = invocation.values().objects();
@@ -54,7 +55,8 @@ record Reach(Walk walk, Copies copies, List<Object> outside, List<Access> access
     }
 
     /** Returns what work items may do to any array, even one that they cannot reach. */
-    Access accessTo(Object array) {
+    @Override
+    public Access apply(Object array) {
         if (walk != null) {
             return walk.access(array);
         }

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.function.ObjLongConsumer;
 
 /** All the deopt records of one run, checked, and left packed as they came: there may be many millions. */
-public final class DeoptRecords {
+public final class DeoptRecords implements Ranges {
     private static final int REPORTED = 1000;
     private static final int COUNT_OFFSET = 8;
     private static final int SITE_OFFSET = 12;
@@ -73,13 +73,19 @@ public final class DeoptRecords {
                 .mapToLong(tally -> tally.items).sum();
     }
 
+    /** Returns whether any work item had a side effect before it deoptimized. */
+    public boolean anyStoppedMidway() {
+        return count > 0 && !sites.values().stream().allMatch(Site::afresh);
+    }
+
     /** Visits the lowest work item of each site, with the number of all that left there. */
     public void forEachSite(ObjLongConsumer<Deopt> visitor) {
         tallies.values().forEach(tally -> visitor.accept(tally.lowest, tally.items));
     }
 
     /** Visits the work items that did not deoptimize. */
-    public void forEachFinished(Ranges.Visitor visitor) {
+    @Override
+    public void forEach(Ranges.Visitor visitor) {
         long[] start = {0};
         for (Batch batch : batches) {
             batch.forEach((first, items, record) -> {

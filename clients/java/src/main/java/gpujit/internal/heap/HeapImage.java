@@ -16,8 +16,8 @@ public final class HeapImage implements AutoCloseable {
     private final HeapObject[] placed;
     private boolean closed;
 
-    /** An object, and what the kernel may do to it. */
-    public record Entry(Object object, Header header, Access access) {
+    /** An object, what the kernel may do to it, and the elements that it is sure to write, or null. */
+    public record Entry(Object object, Header header, Access access, Covered covered) {
     }
 
     /** Lays out distinct objects, without their contents. A run with a graph may have no inline image. */
@@ -48,11 +48,11 @@ public final class HeapImage implements AutoCloseable {
     /** Copies in the elements that the kernel may read. */
     public void copyIn() {
         for (int index = 0; index < placed.length; index++) {
-            Access access = entries.get(index).access();
-            if (access == Access.READ) {
-                placed[index].store();
-            } else if (access == Access.WRITE) {
+            Entry entry = entries.get(index);
+            if (entry.covered() == null && entry.access().writes()) {
                 placed[index].storeWithSnapshot(snapshots);
+            } else if (entry.covered() == null ? entry.access().reads() : entry.covered().cover().isRead()) {
+                placed[index].store();
             }
         }
     }
@@ -75,11 +75,12 @@ public final class HeapImage implements AutoCloseable {
     /** Writes to the JVM the elements that work items wrote, and no others. */
     public void writeBack(Ranges finishedItems) {
         for (int index = 0; index < placed.length; index++) {
-            Access access = entries.get(index).access();
-            if (access == Access.FILL) {
-                finishedItems.forEach(placed[index]::load);
-            } else if (access == Access.WRITE) {
-                placed[index].loadChanges();
+            HeapObject object = placed[index];
+            Covered covered = entries.get(index).covered();
+            if (covered != null) {
+                finishedItems.forEach((start, end) -> object.load(covered, start, end));
+            } else if (object.hasSnapshot()) {
+                object.loadChanges();
             }
         }
     }

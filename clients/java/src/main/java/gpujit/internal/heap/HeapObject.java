@@ -103,6 +103,29 @@ final class HeapObject {
         }
     }
 
+    /** Copies to the JVM the elements of the work items from {@code start} up to {@code end}, which all finished. */
+    void load(Covered covered, long start, long end) {
+        if (covered.isContiguous()) {
+            loadItems(covered, start, end);
+            return;
+        }
+        long width = covered.width();
+        long rowBytes = width * covered.cover().step() * type.bytes();
+        long share = Math.max(1, Memory.PIECE_BYTES / rowBytes) * width;
+        long firstRow = start - start % width;
+        Parallel.run((int) ((end - firstRow - 1) / share + 1), task -> {
+            long from = firstRow + task * share;
+            for (long row = from; row < Math.min(end, from + share); row += width) {
+                loadItems(covered, Math.max(start, row), Math.min(end, row + width));
+            }
+        });
+    }
+
+    private void loadItems(Covered covered, long start, long end) {
+        long element = covered.elementOf(start);
+        load(element, element + (end - start) * covered.cover().step());
+    }
+
     private int pieceCount(int elementCount) {
         return elementCount == 0 ? 0 : (elementCount - 1) / (Memory.PIECE_BYTES / type.bytes()) + 1;
     }

@@ -128,7 +128,11 @@ public final class KeptArrays {
 
     /** Releases every array but those that a run is still using, which could take for ever. */
     public void releaseAll() {
-        locked(() -> release(arrays.values().stream().filter(array -> !array.isInUse()).toList()));
+        locked(() -> {
+            if (!arrays.isEmpty()) {
+                release(arrays.values().stream().filter(array -> !array.isInUse()).toList());
+            }
+        });
     }
 
     /** Returns the arrays that are kept now, as a set that goes by identity. */
@@ -141,7 +145,12 @@ public final class KeptArrays {
     /** Begins a call that uses these values, and throws if one of them was lost. */
     public Lease lease(Object[] arguments) {
         Lease lease = new Lease();
-        locked(() -> lease.acquire(arguments));
+        lock.lock();
+        try {
+            lease.acquire(arguments);
+        } finally {
+            lock.unlock();
+        }
         return lease;
     }
 

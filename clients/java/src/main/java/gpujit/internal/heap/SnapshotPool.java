@@ -8,7 +8,7 @@ import java.util.Deque;
 /** Private buffers that remember what was sent. Large ones are off the heap, which the arrays may nearly fill. */
 public final class SnapshotPool {
     private static final int LARGEST_ON_HEAP = 16 * 1024;
-    private static final long IDLE_BYTES = Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 4);
+    private static final long IDLE_BYTES = Runtime.getRuntime().maxMemory() / 4;
 
     private final Deque<ByteBuffer> idle = new ArrayDeque<>();
 

@@ -17,6 +17,7 @@ public final class Appetite {
     private volatile long room;
     private volatile long stackBytes;
     private volatile int objects;
+    private volatile boolean stopsMidway;
 
     /** Returns how many bytes to leave for new objects. */
     public long room(long workItems) {
@@ -43,6 +44,16 @@ public final class Appetite {
     public void noteStackOverflow(long given, long items) {
         long most = Math.min(MOST_STACK, MOST_OVERFLOWED_BYTES / items);
         stackBytes = Math.max(given, Math.min(STACK_GROWTH * given, most));
+    }
+
+    /** Returns whether an item has ever deoptimized after a side effect. */
+    public boolean stopsMidway() {
+        return stopsMidway;
+    }
+
+    /** Notes that one has. */
+    public void noteStopMidway() {
+        stopsMidway = true;
     }
 
     /** Returns how many objects the latest graph had. */

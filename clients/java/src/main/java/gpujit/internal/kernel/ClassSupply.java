@@ -32,7 +32,7 @@ final class ClassSupply {
     }
 
     static Reply resultOf(Response response) throws Declined {
-        if (CLASS_ERRORS.stream().anyMatch(response::failedWith)) {
+        if (response.failed() && CLASS_ERRORS.stream().anyMatch(response::failedWith)) {
             throw new Declined(response.explanation());
         }
         return response.orThrow();

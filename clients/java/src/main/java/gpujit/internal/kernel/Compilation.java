@@ -4,20 +4,19 @@ import gpujit.GpuException;
 import gpujit.internal.classes.LambdaRecipe;
 import gpujit.internal.classes.Namespace;
 import gpujit.internal.heap.Access;
+import gpujit.internal.heap.Cover;
 import gpujit.internal.heap.ElementType;
 import gpujit.internal.objects.Layout;
 import gpujit.internal.rpc.Reply;
 import gpujit.internal.rpc.Worker;
 import gpujit.internal.support.Declined;
 import java.time.Duration;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 
 /** The exchange that compiles one variant: ask, give the classes and the fields that are wanted, and ask again. */
@@ -31,6 +30,7 @@ final class Compilation {
     private final Namespace classes = new Namespace();
     private final ClassSupply supply;
     private final List<Derivation> derived = new ArrayList<>();
+    private final Set<List<Object>> origins = new HashSet<>();
 
     /** The derived arguments of {@code values} will be replaced by those of the new variant. */
     Compilation(Worker worker, Map<Class<?>, byte[]> held, KernelMethod method, ArgumentValues values,
@@ -65,10 +65,18 @@ final class Compilation {
         }
         Layout layout = new Layout(result.get("layout"), classes);
         classes.requireOneClassPerName();
-        requireShapes(layout, layout.needsGraph() ? instances : Set.of());
-        requireShapes(layout, values.facts().stream().map(Fact::type).filter(Objects::nonNull).toList());
-        CompiledKernel compiled = new CompiledKernel(result.get("kernel").asLong(), access(result), layout,
-                statistics(result));
+        for (Class<?> type : instances) {
+            if (layout.needsGraph()) {
+                requireShape(layout, type);
+            }
+        }
+        for (Fact fact : values.facts()) {
+            if (fact.type() != null) {
+                requireShape(layout, fact.type());
+            }
+        }
+        CompiledKernel compiled = new CompiledKernel(result.get("kernel").asLong(), access(result), covers(result),
+                layout, statistics(result));
         return compiled.statistics().cacheHit() ? compiled.reused() : compiled;
     }
 
@@ -97,7 +105,7 @@ final class Compilation {
         }
         for (Reply field : wanted.subList(0, Math.min(wanted.size(), MOST_ARGUMENTS - arguments))) {
             Derivation derivation = Derivation.parse(field, classes);
-            if (derived.stream().map(Derivation::origin).noneMatch(derivation.origin()::equals)) {
+            if (origins.add(derivation.origin())) {
                 values.derive(derivation);
                 derived.add(derivation);
             }
@@ -119,6 +127,9 @@ final class Compilation {
     /** They are sorted so that the code cache sees the same request however a walk came upon them. */
     private List<String> names(Set<Class<?>> instances) throws Declined {
         List<String> names = new ArrayList<>();
+        if (instances.isEmpty()) {
+            return names;
+        }
         for (Class<?> type : instances.stream().sorted(Comparator.comparing(Class::getName)).toList()) {
             if (!type.isArray() || !type.getComponentType().isPrimitive()) {
                 names.add(classes.add(type));
@@ -127,23 +138,31 @@ final class Compilation {
         return names;
     }
 
-    private static void requireShapes(Layout layout, Collection<? extends Class<?>> types) throws Declined {
-        for (Class<?> type : types) {
-            if (layout.shapeOf(type) == null) {
-                throw new Declined("the compiler has no layout for " + type.getName());
-            }
+    private static void requireShape(Layout layout, Class<?> type) throws Declined {
+        if (layout.shapeOf(type) == null) {
+            throw new Declined("the compiler has no layout for " + type.getName());
         }
     }
 
-    /** In two dimensions the rows share element x, so a deoptimized item says nothing of who wrote it. */
-    private List<Access> access(Reply result) {
-        return result.get("access").asList().stream().map(name -> Access.named(name.asText()))
-                .map(access -> access == Access.FILL && method.dimensions() > 1 ? Access.WRITE : access).toList();
+    private static List<Access> access(Reply result) {
+        List<Access> access = new ArrayList<>();
+        for (Reply name : result.get("access").asList()) {
+            access.add(Access.named(name.asText()));
+        }
+        return access;
+    }
+
+    private static List<Cover> covers(Reply result) {
+        List<Cover> covers = new ArrayList<>();
+        for (Reply cover : result.get("covers").asList()) {
+            covers.add(Cover.parse(cover));
+        }
+        return covers;
     }
 
     private static CompiledKernel.Statistics statistics(Reply result) {
         return new CompiledKernel.Statistics(result.get("cache_hit").asFlag(),
-                Duration.of(result.get("compile_us").asLong(), ChronoUnit.MICROS),
+                Duration.ofNanos(1000 * result.get("compile_us").asLong()),
                 result.get("vector_registers").asInt(), result.get("scalar_registers").asInt(),
                 result.get("spills").asInt(), result.get("scratch_bytes").asInt(), result.get("occupancy").asInt());
     }

@@ -1,12 +1,18 @@
 package gpujit.internal.kernel;
 
 import gpujit.internal.heap.Access;
+import gpujit.internal.heap.Cover;
 import gpujit.internal.objects.Layout;
 import java.time.Duration;
 import java.util.List;
 
-/** Code that a worker holds, by its number there, with what it does to each argument and what it cost. */
-public record CompiledKernel(long number, List<Access> access, Layout layout, Statistics statistics) {
+/**
+ * Code that a worker holds, by its number there, with what it does to each argument and what it cost.
+ *
+ * @param covers has null for an argument that has none
+ */
+public record CompiledKernel(long number, List<Access> access, List<Cover> covers, Layout layout,
+        Statistics statistics) {
     /** The compiler's part of a report. */
     public record Statistics(boolean cacheHit, Duration time, int vectorRegisters, int scalarRegisters, int spills,
             int scratchBytes, int occupancy) {
@@ -22,7 +28,7 @@ public record CompiledKernel(long number, List<Access> access, Layout layout, St
 
     /** Returns this kernel as a call that finds it in a cache sees it. */
     CompiledKernel reused() {
-        return new CompiledKernel(number, access, layout, new Statistics(true, Duration.ZERO,
+        return new CompiledKernel(number, access, covers, layout, new Statistics(true, Duration.ZERO,
                 statistics.vectorRegisters(), statistics.scalarRegisters(), statistics.spills(),
                 statistics.scratchBytes(), statistics.occupancy()));
     }

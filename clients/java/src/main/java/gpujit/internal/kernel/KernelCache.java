@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,6 +28,17 @@ public final class KernelCache {
 
     /** One wrapper serves many of the user's functions, and each deserves a family of its own. */
     private record Signature(KernelMethod method, List<Fact> captured, List<Class<?>> wrapped) {
+        // Written out for the reason that Fact gives.
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Signature signature && method == signature.method
+                    && captured.equals(signature.captured) && wrapped.equals(signature.wrapped);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * (31 * method.hashCode() + captured.hashCode()) + wrapped.hashCode();
+        }
     }
 
     /** Starts empty. */
@@ -91,10 +103,14 @@ public final class KernelCache {
         }
         Map<Signature, Family> known = families.get(anchor);
         Family family = known.get(signature);
-        if (family == null && known.size() >= MOST_FAMILIES) {
+        if (family != null) {
+            return family;
+        }
+        if (known.size() >= MOST_FAMILIES) {
             known.remove(known.keySet().iterator().next());
         }
-        return family != null ? family : known.computeIfAbsent(signature, absent -> new Family());
+        Family fresh = new Family();
+        return Objects.requireNonNullElse(known.putIfAbsent(signature, fresh), fresh);
     }
 
     private static Class<?> further(Class<?> preferred, Class<?> other) {

@@ -2,7 +2,6 @@ package gpujit.internal.kernel;
 
 import gpujit.internal.classes.ClassFiles;
 import gpujit.internal.support.Declined;
-import java.util.Arrays;
 import org.objectweb.asm.Type;
 
 /**
@@ -25,7 +24,8 @@ public final class KernelMethod {
         Type[] parameters = Type.getArgumentTypes(descriptor);
         int receivers = isStatic ? 0 : 1;
         if (captured < receivers || receivers + parameters.length != captured + dimensions
-                || !Arrays.stream(parameters).skip(captured - receivers).allMatch(Type.INT_TYPE::equals)) {
+                || !Type.INT_TYPE.equals(parameters[captured - receivers])
+                || !Type.INT_TYPE.equals(parameters[parameters.length - 1])) {
             throw new Declined(this + " does not take the work item as an int");
         }
         if (!ClassFiles.isOpen(owner)) {

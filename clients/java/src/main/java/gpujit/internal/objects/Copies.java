@@ -56,7 +56,9 @@ public final class Copies {
 
     /** Passes on what has been written back to the arrays. */
     public void forward() {
-        forwardings.forEach(Runnable::run);
+        for (Runnable forwarding : forwardings) {
+            forwarding.run();
+        }
     }
 
     /** Returns whether this is the copy that has just been made, to which nothing else can refer. */

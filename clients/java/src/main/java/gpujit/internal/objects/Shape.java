@@ -5,13 +5,14 @@ import gpujit.internal.heap.Header;
 import gpujit.internal.heap.Memory;
 import gpujit.internal.rpc.Reply;
 import java.lang.reflect.Array;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** One class as one kernel lays it out. Its arrays of fields are shared, and must not be changed. */
 public final class Shape {
+    private static final LayoutField[] NO_FIELDS = {};
+
     private final int number;
     private final Class<?> type;
     private final int bytes;
@@ -32,24 +33,39 @@ public final class Shape {
     public record Making(Maker maker, LayoutField[] ingredients) {
     }
 
-    private interface Direction {
-        Transfer of(Member member, int offset, int bytes);
-    }
-
     Shape(int number, Class<?> type, int bytes, List<LayoutField> fields, Reply site, Supplier<Maker> makers) {
         this.number = number;
         this.type = type;
         this.bytes = bytes;
         this.elements = type != null && type.isArray() ? Kind.of(type.getComponentType().descriptorString()) : null;
-        this.fields = select(fields, field -> true);
-        this.references = select(fields, LayoutField::isReference);
-        this.followed = select(fields, field -> field.isReference() && field.read());
-        this.writtenReferences = select(fields, field -> field.isReference() && field.written());
-        this.isWritten = fields.stream().anyMatch(LayoutField::written);
-        // A primitive that is only written is sent too, or a write of what happened to be there would go unseen.
-        this.store = transfers(field -> field.read() || field.written(), Transfer.Store::new);
-        this.loadChanges = transfers(LayoutField::written, Transfer.LoadChange::new);
-        this.load = transfers(field -> true, Transfer.Load::new);
+        this.fields = fields.toArray(NO_FIELDS);
+        List<LayoutField> references = new ArrayList<>();
+        List<LayoutField> followed = new ArrayList<>();
+        List<LayoutField> writtenReferences = new ArrayList<>();
+        List<Transfer> stores = new ArrayList<>();
+        List<Transfer> changes = new ArrayList<>();
+        List<Transfer> loads = new ArrayList<>();
+        for (LayoutField field : fields) {
+            if (field.isReference()) {
+                references.add(field);
+                addIf(field.read(), followed, field);
+                addIf(field.written(), writtenReferences, field);
+            } else {
+                int size = field.kind().bytes();
+                // One that is only written is sent too, or a write of what happened to be there would go unseen.
+                addIf(field.read() || field.written(), stores,
+                        new Transfer.Store(field.member(), field.offset(), size));
+                addIf(field.written(), changes, new Transfer.LoadChange(field.member(), field.offset(), size));
+                loads.add(new Transfer.Load(field.member(), field.offset(), size));
+            }
+        }
+        this.references = references.toArray(NO_FIELDS);
+        this.followed = followed.toArray(NO_FIELDS);
+        this.writtenReferences = writtenReferences.toArray(NO_FIELDS);
+        this.isWritten = !writtenReferences.isEmpty() || !changes.isEmpty();
+        this.store = new Transfers(stores);
+        this.loadChanges = new Transfers(changes);
+        this.load = new Transfers(loads);
         this.site = site;
         this.makers = makers;
     }
@@ -160,12 +176,9 @@ public final class Shape {
         return null;
     }
 
-    private Transfers transfers(Predicate<LayoutField> wanted, Direction direction) {
-        return new Transfers(Arrays.stream(fields).filter(field -> !field.isReference() && wanted.test(field))
-                .map(field -> direction.of(field.member(), field.offset(), field.kind().bytes())).toList());
-    }
-
-    private static LayoutField[] select(List<LayoutField> fields, Predicate<LayoutField> wanted) {
-        return fields.stream().filter(wanted).toArray(LayoutField[]::new);
+    private static <T> void addIf(boolean wanted, List<T> list, T element) {
+        if (wanted) {
+            list.add(element);
+        }
     }
 }

@@ -21,7 +21,7 @@ public final class Transfers {
     private Transfer unrolled;
 
     Transfers(List<Transfer> fields) {
-        this.fields = fields.toArray(Transfer[]::new);
+        this.fields = fields.toArray(new Transfer[0]);
     }
 
     /** As {@link Transfer#run}, for each field. */

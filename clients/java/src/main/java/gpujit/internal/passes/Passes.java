@@ -1,6 +1,7 @@
 package gpujit.internal.passes;
 
 import gpujit.Kernel;
+import gpujit.Kernel2D;
 import gpujit.Report;
 import gpujit.internal.CallReport;
 import gpujit.internal.Client;
@@ -10,7 +11,6 @@ import gpujit.internal.support.Wrappers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * Several kernels of gpujit's own that the user sees as one call, with one report and one exception.
@@ -85,15 +85,44 @@ public final class Passes implements AutoCloseable {
      * @param others the classes of any further functions of the user's that the kernel calls
      */
     public void runItems(int first, int size, Kernel kernel, Class<?>... others) {
-        List<Class<?>> wrapped = Stream.concat(Stream.of(function.function().getClass()), Stream.of(others)).toList();
+        List<Class<?>> wrapped = new ArrayList<>(List.of(others));
+        wrapped.add(0, function.function().getClass());
         CallReport part = client.newReport(size);
         try {
             List<Throwable> escaped = client.attempt(new Job(kernel, 1, size, 1, wrapped), part);
-            escaped.stream().limit(Escapes.KEPT - fromItems.size()).forEach(fromItems::add);
+            fromItems.addAll(escaped.subList(0, Math.min(escaped.size(), Escapes.KEPT - fromItems.size())));
         } finally {
             report.addItems(part, deopt -> new UserDeopt(deopt, first, function));
         }
         copyingDominates = part.copyTime().compareTo(part.runTime()) > 0;
+    }
+
+    /** Returns whether the device is a processor's vector lanes, of which far fewer run at once than on a GPU. */
+    public boolean isOnCpu() {
+        return report.device().equals("cpu");
+    }
+
+    /**
+     * Runs a kernel that stands for all the user's items, under the rules of {@link Trial}. It must capture
+     * {@code results} first. Returns false if it has had no effect.
+     */
+    public boolean tryAllItems(int width, int height, Kernel2D kernel, Object results, Class<?> operator) {
+        Trial trial = new Trial(function.function(), results);
+        if (!trial.isPromising()) {
+            return false;
+        }
+        CallReport part = client.newReport(count);
+        try {
+            client.attempt(new Job(kernel, 2, width, height, List.of(function.function().getClass(), operator), trial),
+                    part);
+        } catch (Trial.Abandoned abandoned) {
+            if (part.fallbackReason() == null) {
+                report.addCombining(part);
+            }
+            return false;
+        }
+        report.addItems(part, deopt -> deopt);
+        return true;
     }
 
     /** Runs a kernel that combines values, unless something has thrown, which would leave some of them unknown. */
@@ -132,6 +161,7 @@ public final class Passes implements AutoCloseable {
     @Override
     public void close() {
         client.noteReport(report);
+        Trial.noteCall(function.function(), report.deoptCount() > 0);
     }
 
     private static void hideWrappers(Throwable thrown) {

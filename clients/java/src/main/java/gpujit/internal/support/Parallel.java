@@ -12,7 +12,7 @@ import java.util.function.IntConsumer;
  * <p>Unlike a parallel stream, the caller waits only for tasks that another thread has begun, and never takes up
  * unrelated work while it waits. So it may hold a lock, and calls may nest, however busy the pool is.
  */
-public final class Parallel {
+public final class Parallel implements Runnable {
     /** How many threads are worth using. */
     public static final int THREADS = Runtime.getRuntime().availableProcessors();
 
@@ -38,16 +38,18 @@ public final class Parallel {
 
     private void share() {
         for (int helper = 1; helper < Math.min(count, THREADS); helper++) {
-            ForkJoinPool.commonPool().execute(this::work);
+            ForkJoinPool.commonPool().execute(this);
         }
-        work();
+        run();
         finished.acquireUninterruptibly(count);
         if (failure.get() != null) {
             throw Unchecked.rethrow(failure.get());
         }
     }
 
-    private void work() {
+    /** Takes tasks until none is left. */
+    @Override
+    public void run() {
         for (int index = next.getAndIncrement(); index < count; index = next.getAndIncrement()) {
             try {
                 task.accept(index);

@@ -23,6 +23,11 @@ public final class Operators {
     private Operators() {
     }
 
+    /** Returns whether an operator is one of these, and so is cheap and cannot throw. */
+    static boolean isReadyMade(Object operator) {
+        return operator == DOUBLE_SUM || isOrderFree(operator);
+    }
+
     /** Returns whether an operator is known to give the same result in any order and grouping. */
     static boolean isOrderFree(Object operator) {
         return ORDER_FREE.contains(operator);
