@@ -9,6 +9,7 @@
 #define STRESS_MODES(X)                                                                            \
     X(FAIL_GUARDS, "fail_guards", "Each guard in turn fails for a work item")                      \
     X(DECLINE, "decline", "The optimistic version declines every group")                           \
+    X(ONE_LANE, "one_lane", "A scalar version runs in place of the optimistic one")                \
     X(JUNK_LANES, "junk_lanes", "Loads and stores find junk in inactive lanes")                    \
     X(PAGE_BEFORE, "page_before", "Each array starts at an inaccessible page")                     \
     X(PAGE_AFTER, "page_after", "Each array ends at an inaccessible page")

@@ -103,8 +103,23 @@ static ir_node *convert(ir_builder *at, ir_type type, ir_node *value) {
     return type == TYPE_F64 ? long_to_double(at, value) : long_to_float(at, value);
 }
 
-/* Granlund and Montgomery, "Division by Invariant Integers using Multiplication", section 5. NULL
- * for a long that is no power of two. */
+/* The upper half of an unsigned product of longs, from four products of their halves. */
+static ir_node *multiply_high(ir_builder *at, ir_node *value, uint64_t factor) {
+    ir_node *low = emit_with(at, IR_AND, value, UINT32_MAX);
+    ir_node *high = emit_with(at, IR_USHR, value, 32);
+    int64_t factor_low = (uint32_t)factor;
+    int64_t factor_high = (int64_t)(factor >> 32);
+    ir_node *carry = emit_with(at, IR_USHR, emit_with(at, IR_MUL, low, factor_low), 32);
+    ir_node *middle = emit_binary(at, IR_ADD, emit_with(at, IR_MUL, high, factor_low), carry);
+    ir_node *other = emit_binary(at, IR_ADD, emit_with(at, IR_MUL, low, factor_high),
+                                 emit_with(at, IR_AND, middle, UINT32_MAX));
+    ir_node *top = emit_binary(at, IR_ADD, emit_with(at, IR_MUL, high, factor_high),
+                               emit_with(at, IR_USHR, middle, 32));
+    return emit_binary(at, IR_ADD, top, emit_with(at, IR_USHR, other, 32));
+}
+
+/* Granlund and Montgomery, "Division by Invariant Integers using Multiplication", section 5. A long
+ * goes by its magnitude, which is at most 2^63. */
 static ir_node *divide_by_constant(ir_builder *at, ir_node *dividend, int64_t divisor) {
     uint64_t magnitude = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
     int bits = 64 - __builtin_clzll(magnitude - 1);
@@ -119,8 +134,13 @@ static ir_node *divide_by_constant(ir_builder *at, ir_node *dividend, int64_t di
             emit_binary(at, IR_ADD, dividend, emit_with(at, IR_MUL_HIGH, dividend, multiplier));
         quotient = emit_binary(at, IR_SUB, emit_with(at, IR_SHR, quotient, bits - 1),
                                sign_of(at, dividend));
+    } else {
+        uint64_t multiplier = (uint64_t)(((unsigned __int128)1 << (63 + bits)) / magnitude + 1);
+        ir_node *sign = sign_of(at, dividend);
+        quotient = multiply_high(at, with_sign(at, dividend, sign), multiplier);
+        quotient = with_sign(at, emit_with(at, IR_USHR, quotient, bits - 1), sign);
     }
-    return quotient && divisor < 0 ? emit_negate(at, quotient) : quotient;
+    return divisor < 0 ? emit_negate(at, quotient) : quotient;
 }
 
 /* A double holds the quotient of two ints closely enough that it truncates to the right one. So
@@ -176,6 +196,9 @@ static ir_node *square_root(ir_builder *at, ir_node *value) {
         root = emit_select(at, is_nearer, neighbour, root);
     }
     root = emit_select(at, is_tiny, emit_with_float(at, IR_MUL, root, 1 / scale), root);
+    if (!wide) {
+        return root; /* the estimate is exact at zero and infinity, and both tests are then false */
+    }
     ir_node *is_own_root = emit_binary(at, IR_OR, emit_with_float(at, IR_EQ, value, 0),
                                        emit_with_float(at, IR_EQ, value, INFINITY));
     return emit_select(at, is_own_root, value, root);

@@ -23,6 +23,10 @@
 
 #include <assert.h>
 
+enum {
+    MAX_DENSE_STRIDE = 4
+};
+
 /* A place in the linear code where paths meet, each with its list. */
 typedef struct meeting {
     ir_block *block;
@@ -50,7 +54,7 @@ typedef struct lineariser {
     ir_node *mask;
     const waiting *others; /* the lanes that are not in `mask` */
     bool may_decline;      /* optimistic, and no store comes earlier */
-    bool polls_every_time; /* a GPU reads the flag only once in many polls */
+    bool on_cpu;           /* where masks are dear, and each poll reads the flag */
 } lineariser;
 
 static bool is_bare_return(const ir_block *block) {
@@ -213,8 +217,60 @@ static void deoptimize_lanes(lineariser *self, const ir_node *guard, ir_node *so
     self->mask = mask;
 }
 
+/* Some active lane's index is in bounds, so the inactive ones' are too, except in the groups at an
+ * array's ends. Declining those lets a scalar test stand for the group, and loads ignore the mask.
+ */
+static bool may_ignore_mask(const lineariser *self, const ir_node *index, const ir_node *bound) {
+    return self->on_cpu && self->may_decline && !is_constant(self->mask) && is_uniform(bound) &&
+           index->shape.kind == SHAPE_STRIDED && index->shape.stride > 0 &&
+           index->shape.stride <= MAX_DENSE_STRIDE;
+}
+
+static void assume_in_all_lanes(lineariser *self, ir_node *condition) {
+    assume(self, emit_not(&self->at, any(self, emit_not(&self->at, condition))));
+}
+
+/* There is no masked store of bytes or shorts, so a full group takes a path of its own. */
+static void store_small_elements(lineariser *self, const ir_node *store) {
+    ir_function *function = self->at.function;
+    two_ways sides = branch_on(self, any(self, emit_not(&self->at, self->mask)));
+    ir_node *masked = clone_node(&self->map, store);
+    ir_node *whole = clone_node(&self->map, store);
+    masked->inputs.items[ELEMENT_MASK] = self->mask;
+    ir_append(function, sides.if_true, masked);
+    ir_append(function, sides.if_false, whole);
+    self->at.block = ir_block_make(function);
+    ir_jump(function, sides.if_true, self->at.block);
+    ir_jump(function, sides.if_false, self->at.block);
+}
+
+static void copy_access(lineariser *self, const ir_node *access) {
+    const ir_node *array = input(access, ELEMENT_ARRAY);
+    const ir_node *index = input(access, ELEMENT_INDEX);
+    if (access->operation == IR_STORE && self->on_cpu && !is_constant(self->mask) &&
+        is_uniform(array) && index->shape.stride == 1 &&
+        heap_element_shift((heap_class)access->immediate) < 2) {
+        store_small_elements(self, access);
+        return;
+    }
+    ir_node *copy = clone_node(&self->map, access);
+    if (access->operation == IR_LOAD && may_ignore_mask(self, index, array)) {
+        ir_node *length = emit_length(&self->at, input(copy, ELEMENT_ARRAY));
+        assume_in_all_lanes(self,
+                            emit_binary(&self->at, IR_ULT, input(copy, ELEMENT_INDEX), length));
+    } else {
+        copy->inputs.items[ELEMENT_MASK] = self->mask;
+    }
+    ir_append(self->at.function, self->at.block, copy);
+}
+
 static void copy_check(lineariser *self, const ir_node *check) {
     assert(self->may_decline || check->operation == IR_GUARD);
+    ir_node *test = input(check, 0);
+    if (test->operation == IR_ULT && may_ignore_mask(self, input(test, 0), input(test, 1))) {
+        assume_in_all_lanes(self, mapped(&self->map, test));
+        return;
+    }
     ir_node *fails = emit_not(&self->at, mapped(&self->map, input(check, 0)));
     ir_node *failing = is_uniform(input(check, 0)) ? self->mask : active(self, fails);
     ir_node *some_fail = is_uniform(input(check, 0)) ? fails : any(self, failing);
@@ -230,17 +286,18 @@ static void copy_node(lineariser *self, const ir_node *node) {
         copy_check(self, node);
         return;
     }
-    ir_node *copy = clone_node(&self->map, node);
     if (node_has(node, HAS_ARRAY)) {
-        copy->inputs.items[ELEMENT_MASK] = self->mask;
+        copy_access(self, node);
+        self->may_decline &= !is_side_effect(node);
+        return;
     }
+    ir_node *copy = clone_node(&self->map, node);
     if (node->operation == IR_REFERENCE) { /* headers are read in inactive lanes too */
         ir_node *null = ir_constant(self->at.function, TYPE_I32, 0);
         copy->inputs.items[0] = is_uniform(node)
                                     ? input(copy, 0)
                                     : emit_select(&self->at, self->mask, input(copy, 0), null);
     }
-    self->may_decline &= !is_side_effect(node);
     ir_append(self->at.function, self->at.block, copy);
 }
 
@@ -288,7 +345,7 @@ static void close_loop(lineariser *self, const ir_loop *loop) {
         }
         now = now->next;
     }
-    if (!is_brief(self->source, loop, self->polls_every_time)) {
+    if (!is_brief(self->source, loop, self->on_cpu)) {
         poll_cancellation(self);
     }
     ir_jump(self->at.function, self->at.block, header->loop_header);
@@ -413,7 +470,7 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
         .at = {linear, ir_block_make(linear), NULL},
         .counterparts = arena_array(function->memory, counterpart, function->blocks.count),
         .may_decline = optimistic,
-        .polls_every_time = surround == loop_over_groups,
+        .on_cpu = surround == loop_over_groups,
     };
     self.map = node_map_make(function, linear);
     self.group_done = ir_block_make(linear);

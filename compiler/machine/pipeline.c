@@ -16,7 +16,7 @@ static ir_function *vectorise(compilation *self, ir_function *function, unsigned
     const machine_target *machine = machine_of(self);
     bool optimistic = version != VERSION_EXACT;
     if (version == VERSION_OPTIMISTIC) {
-        RUN(assume_consecutive, function);
+        RUN(assume_consecutive, function, machine->loops_over_groups ? AT_ANY_EDGE : ACROSS_ROWS);
     }
     if (optimistic) {
         RUN(speculate, function);
@@ -102,5 +102,8 @@ void compile_to_machine_code(compilation *self, ir_function *function) {
     }
     if (!has_failed(self)) {
         machine->encode(machine, versions, &self->code, self->kernel, self->error);
+    }
+    if (scalar && is_stressed(self->request->stress, STRESS_ONE_LANE)) {
+        self->kernel->optimistic = self->kernel->scalar;
     }
 }

@@ -145,12 +145,14 @@ static ir_node *assume_one_side(ir_builder *at, ir_node *choice) {
 }
 
 /* Returns what may stand for the node, or NULL. */
-static ir_node *straighten(ir_builder *at, ir_node *node) {
-    switch (node->operation) {
-    case IR_DIV:
-    case IR_SHR:
-    case IR_USHR:
+static ir_node *straighten(ir_builder *at, ir_node *node, declining where) {
+    if (node->operation == IR_DIV || node->operation == IR_SHR || node->operation == IR_USHR) {
         return assume_one_row(at, node);
+    }
+    if (where == ACROSS_ROWS) {
+        return NULL;
+    }
+    switch (node->operation) {
     case IR_SELECT:
         return assume_one_side(at, node);
     case IR_AND:
@@ -197,7 +199,7 @@ static void guess_phis(const ir_block *block) {
     }
 }
 
-void assume_consecutive(ir_function *function) {
+void assume_consecutive(ir_function *function, declining where) {
     quiet_part part = find_quiet_part(function);
     const bool *in_index = find_index_terms(function);
     for_each_value (block, &function->blocks) {
@@ -213,7 +215,7 @@ void assume_consecutive(ir_function *function) {
             uint32_t placed = block->nodes.count;
             if (quiet && in_index[node->id] && node->type == TYPE_I32 &&
                 node->shape.kind == SHAPE_VARYING) {
-                node->replacement = straighten(&at, node);
+                node->replacement = straighten(&at, node, where);
             }
             for (; placed < block->nodes.count; placed++) {
                 block->nodes.items[placed]->shape = infer_shape(block->nodes.items[placed]);

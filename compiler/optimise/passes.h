@@ -44,8 +44,15 @@ void close_loops(ir_function *function);
 
 /* These three are for the optimistic version alone. */
 
+/* Where a group may be declined. A GPU's groups are wide and its gathers cheap, so it gains only
+ * from a row's number being uniform. */
+typedef enum declining {
+    ACROSS_ROWS,
+    AT_ANY_EDGE
+} declining;
+
 /* Assumes that a group's indexes are consecutive, where all but a few groups' are. */
-void assume_consecutive(ir_function *function);
+void assume_consecutive(ir_function *function, declining where);
 
 /* Trades checks for assumptions that are tested earlier and less often. */
 void speculate(ir_function *function);

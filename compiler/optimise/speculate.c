@@ -41,8 +41,13 @@ static void measure(ir_builder *at, iteration_space *space) {
                                counted->inclusive ? 0 : -direction);
     ir_node *room = emit_binary(at, IR_SUB, bound, start);
     space->is_empty = emit_with(at, IR_LT, emit_with(at, IR_MUL, room, direction), 0);
-    space->distance =
-        emit_with(at, IR_MUL, emit_with(at, IR_DIV, room, counted->step), counted->step);
+    space->distance = room;
+    if (counted->step != direction) { /* dividing an int is far cheaper */
+        ir_node *short_room = emit_convert(at, TYPE_I32, room);
+        assume(at, emit_binary(at, IR_EQ, room, emit_convert(at, TYPE_I64, short_room)));
+        ir_node *steps = emit_with(at, IR_DIV, short_room, counted->step);
+        space->distance = emit_convert(at, TYPE_I64, emit_with(at, IR_MUL, steps, counted->step));
+    }
     if (counted->inclusive || counted->step != direction) {
         ir_node *past = emit_with(at, IR_ADD, bound, counted->step);
         assume(at, emit_binary(at, IR_EQ, past,

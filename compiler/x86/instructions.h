@@ -69,6 +69,7 @@ typedef enum x86_flag {
     X(XCHG, "xchg", LEGACY(NONE, NONE, 0x87, 0), "Ag rg", 0)                                       \
     X(LOCK_XADD, "lock xadd", LEGACY(NONE, 0F, 0xc1, 0), "Ag rg", LOCKED)                          \
     X(LOCK_CMPXCHG, "lock cmpxchg", LEGACY(NONE, 0F, 0xb1, 0), "Ag rg", LOCKED)                    \
+    X(PREFETCH, "prefetcht0", LEGACY(NONE, 0F, 0x18, 1), "Ab", 0)                                  \
     X(PUSH, "push", LEGACY(NONE, NONE, 0xff, 6), "mq", 0)                                          \
     X(POP, "pop", LEGACY(NONE, NONE, 0x8f, 0), "mq", 0)                                            \
     X(RET, "ret", LEGACY(NONE, NONE, 0xc3, 0), "", 0)                                              \

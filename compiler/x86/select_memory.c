@@ -9,7 +9,9 @@
 
 enum {
     MAX_OFFSET = 1 << 24,
-    MAX_STRIDE = 1 << 16
+    MAX_STRIDE = 1 << 16,
+    LINE_BYTES = 64,
+    PREFETCH_DISTANCE = 2048
 };
 
 static bool is_wide(const element_access *self) {
@@ -179,7 +181,23 @@ static const load_opcodes loads[HEAP_CLASS_COUNT] = {
     [HEAP_DOUBLE_ARRAY] = {X86_VPBROADCASTQ, X86_VMOVDQU},
 };
 
+/* From group to group a load streams through its array, and the processor's own prefetching stops
+ * at each page. Of neighbouring loads, the one with no offset asks for all. */
+static void prefetch(selector *self, const element_access *element) {
+    machine_instruction ahead = at_part(self, element, X86_PREFETCH, 0);
+    const ir_loop *loop = self->emitter.block->loop;
+    if (!loop || loop->parent || ahead.offset != sizeof(heap_header)) {
+        return;
+    }
+    for (uint32_t at = 0; at < self->source->lanes << element->shift; at += LINE_BYTES) {
+        ahead.offset = (int32_t)(PREFETCH_DISTANCE + at);
+        ahead.bytes = 1;
+        emit_effect(&self->emitter, ahead);
+    }
+}
+
 static parts load_consecutive(selector *self, const element_access *element) {
+    prefetch(self, element);
     x86_opcode opcode = element->mask ? X86_VMASKMOVPS : loads[element->class_id].consecutive;
     parts loaded = lane_mask(self, element, is_wide(element));
     for (uint32_t i = 0; i < loaded.count; i++) {

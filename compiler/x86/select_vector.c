@@ -60,11 +60,37 @@ static parts sign_bits(selector *self, bool wide) {
     return splat(self, wide, wide ? INT64_MIN : INT32_MIN);
 }
 
-static parts multiply_longs(selector *self, parts left, parts right) {
-    parts one = binary(self, X86_VPMULUDQ, high_halves(self, left), right);
-    parts other = binary(self, X86_VPMULUDQ, left, high_halves(self, right));
-    parts middle = each_part(self, X86_VPSLLQ, binary(self, X86_VPADDQ, one, other), NO_PARTS, 32);
-    return binary(self, X86_VPADDQ, binary(self, X86_VPMULUDQ, left, right), middle);
+static bool fits_unsigned_int(const ir_node *node) {
+    const ir_node *last = node->inputs.count == 2 ? input(node, 1) : node;
+    if (node->operation == IR_USHR) {
+        return is_constant(last) && last->immediate >= 32 && last->immediate < 64;
+    }
+    return (node == last || node->operation == IR_AND) && is_constant(last) &&
+           last->immediate == (uint32_t)last->immediate;
+}
+
+static bool fits_int(const ir_node *node) {
+    return is_constant(node) ? node->immediate == (int32_t)node->immediate
+                             : node->operation == IR_CONVERT && input(node, 0)->type == TYPE_I32;
+}
+
+/* AVX2 multiplies only halves. Those that are known to be zero are left out. */
+static parts multiply_longs(selector *self, const ir_node *node, parts left, parts right) {
+    if (fits_int(input(node, 0)) && fits_int(input(node, 1))) {
+        return binary(self, X86_VPMULDQ, left, right);
+    }
+    parts middle = NO_PARTS;
+    for (uint32_t side = 0; side < 2; side++) {
+        if (!fits_unsigned_int(input(node, side))) {
+            parts term = binary(self, X86_VPMULUDQ, high_halves(self, side ? right : left),
+                                side ? left : right);
+            middle = middle.count ? binary(self, X86_VPADDQ, middle, term) : term;
+        }
+    }
+    parts low = binary(self, X86_VPMULUDQ, left, right);
+    return middle.count
+               ? binary(self, X86_VPADDQ, low, each_part(self, X86_VPSLLQ, middle, NO_PARTS, 32))
+               : low;
 }
 
 static parts multiply_high(selector *self, parts left, parts right) {
@@ -206,7 +232,7 @@ static parts compose(selector *self, const ir_node *node, parts left, parts righ
     bool wide = type_is_wide(node->type);
     switch (node->operation) {
     case IR_MUL:
-        return multiply_longs(self, left, right);
+        return multiply_longs(self, node, left, right);
     case IR_MUL_HIGH:
         return multiply_high(self, left, right);
     case IR_SHL:

@@ -57,16 +57,24 @@ PASS(replace_objects)
 PASS(replace_lone_objects)
 PASS(place_objects)
 PASS(lower_stack)
-PASS(assume_consecutive)
+
 PASS(speculate)
 PASS(merge_checks)
 PASS(analyse_divergence)
 
+static void assume_consecutive_anywhere(ir_function *function) {
+    assume_consecutive(function, AT_ANY_EDGE);
+}
+
+Test(passes, assume_consecutive) {
+    run_cases(assume_consecutive_anywhere, "assume_consecutive");
+}
+
 Test(passes, keep_random_control_flow_well_formed) {
-    void (*const passes[])(ir_function *) = {simplify,         merge_blocks,       lower_control,
-                                             flatten_branches, hoist_invariants,   apply_ranges,
-                                             flatten_branches, assume_consecutive, speculate,
-                                             merge_checks,     close_loops};
+    void (*const passes[])(ir_function *) = {
+        simplify,         merge_blocks, lower_control,    flatten_branches,
+        hoist_invariants, apply_ranges, flatten_branches, assume_consecutive_anywhere,
+        speculate,        merge_checks, close_loops};
     for (uint32_t seed = 0; seed < 300; seed++) {
         ir_function *function = random_control_flow(&(generator){seed}, 2 + seed % 30, true);
         for (size_t i = 0; i < COUNT_OF(passes); i++) {
