@@ -104,8 +104,24 @@ static void report_accesses(compilation *self, const ir_function *function) {
     kernel->arguments = arguments;
 }
 
+/* No code leaves there. A device does, for the work items that it has no room to start. */
+static void add_entry_site(compilation *self) {
+    const compile_request *request = self->request;
+    const class_method *method =
+        class_file_method(request->kernel_class, request->method_name, request->descriptor);
+    source_position entry = {.class_name = request->kernel_class->name,
+                             .method_name = request->method_name,
+                             .descriptor = request->descriptor,
+                             .line = method ? class_method_line(method, 0) : 0};
+    uint32_t site = add_position_site(&self->sites, &entry);
+    self->sites.sites.items[site].reason = DEOPT_RECORDS_FULL;
+}
+
 static void package(compilation *self) {
     compiled_kernel *kernel = self->kernel;
+    if (self->sites.sites.count > 0 && self->request->kernel_class) {
+        add_entry_site(self);
+    }
     kernel->code = arena_copy(&kernel->memory, self->code.bytes.items, self->code.bytes.count);
     kernel->code_bytes = self->code.bytes.count;
     kernel->sites = self->sites.sites.items;
