@@ -1,18 +1,15 @@
 import java.util.Arrays;
+import java.util.Locale;
 
 /** The median of several runs in milliseconds, and their spread: the interquartile range as a share of the median. */
 record Timing(double median, double spread) {
-    private static final int WARM_UP_RUNS = 3;
-    private static final int TIMED_RUNS = 9;
-    static final int RUNS = WARM_UP_RUNS + TIMED_RUNS;
+    static final boolean QUICK = Boolean.getBoolean("bench.quick");
+    static final int WARM_UP_RUNS = QUICK ? 1 : 3;
+    static final int RUNS = WARM_UP_RUNS + (QUICK ? 1 : 9);
 
     static Timing of(Runnable work) {
         double[] millis = new double[RUNS];
-        for (int run = 0; run < RUNS; run++) {
-            long start = System.nanoTime();
-            work.run();
-            millis[run] = (System.nanoTime() - start) / 1e6;
-        }
+        Arrays.setAll(millis, run -> millis(work));
         return of(millis, WARM_UP_RUNS);
     }
 
@@ -22,12 +19,18 @@ record Timing(double median, double spread) {
         return new Timing(median, (timed[timed.length * 3 / 4] - timed[timed.length / 4]) / median);
     }
 
+    static double millis(Runnable work) {
+        long start = System.nanoTime();
+        work.run();
+        return (System.nanoTime() - start) / 1e6;
+    }
+
     String inMicroseconds() {
-        return String.format("%.0f us (%2.0f%%)", 1000 * median, 100 * spread);
+        return String.format(Locale.ROOT, "%.1f us (%.0f%%)", 1000 * median, 100 * spread);
     }
 
     @Override
     public String toString() {
-        return String.format("%.1f ms (%2.0f%%)", median, 100 * spread);
+        return String.format(Locale.ROOT, "%.1f (%.0f%%)", median, 100 * spread);
     }
 }

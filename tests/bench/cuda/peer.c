@@ -1,4 +1,4 @@
-/* Runs and times one kernel of peers.cu on an NVIDIA GPU, for Peers.java.
+/* Runs and times one kernel of peers.cu on an NVIDIA GPU, for CudaPeers.java.
  *
  * Each ARRAY is a file of raw elements, which is changed in place. For each of several block sizes
  * it prints a line: that size, and then the nanoseconds that each run took by the host's clock,

@@ -1,8 +1,8 @@
 import gpujit.Gpu;
 import gpujit.GpuException;
-import gpujit.Report;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,19 +17,24 @@ import java.util.stream.IntStream;
  * from before the launch until it sees the end. So ours leaves out the call from the JVM to the daemon, and includes
  * the daemon's work for a run, such as looking for deopt records. The peer gets the best of five block sizes.
  */
-final class Peers {
+final class CudaPeers {
+    /** Where cuda/peer.c's program and the compiled kernels are. */
+    private static final Path FOLDER = Path.of(System.getProperty("bench.cuda", "build/tests/bench/cuda"));
+    private static final Path PTX = FOLDER.resolve("peers.ptx");
     /** A GPU takes longer to raise its clock than these kernels take to run. */
     private static final int WARM_UP_RUNS = 100;
     private static final int RUNS = WARM_UP_RUNS + 101;
     private static final int UNTIMED_ITEMS = 40;
     private static final String ROW = "%-13s%20s%20s%7s%8s%n";
 
-    private final CudaProgram program;
+    private final String program = FOLDER.resolve("cuda_peer").toString();
+    private final String ordinal;
     private final String gpuName;
 
-    Peers(String device) throws IOException, InterruptedException {
-        this.program = new CudaProgram(device);
-        this.gpuName = program.gpuName();
+    /** Takes a name such as {@code cuda:0}. */
+    CudaPeers(String device) throws IOException, InterruptedException {
+        this.ordinal = device.substring(device.indexOf(':') + 1);
+        this.gpuName = PeerFiles.outputOf(List.of(program, ordinal)).strip();
     }
 
     /** The tests' stand-in for the driver has no speed worth telling, and is too slow for whole workloads. */
@@ -39,8 +44,8 @@ final class Peers {
 
     /** Prints the table, and returns the workloads in which either side failed. */
     List<String> compare(Gpu gpu, List<String> names) throws IOException, InterruptedException {
-        if (!Files.exists(CudaProgram.PTX)) {
-            System.out.printf("%nSkipped the CUDA peers: there is no %s.%n", CudaProgram.PTX);
+        if (!Files.exists(PTX)) {
+            System.out.printf("%nSkipped the CUDA peers: there is no %s.%n", PTX);
             return List.of();
         }
         if (isRealGpu()) {
@@ -77,30 +82,31 @@ final class Peers {
         List<Object> expected = workload.takeOutputs();
 
         double[] millis = new double[runs];
-        try (Gpu.Resident kept = workload.keepOn(gpu)) {
+        Gpu.Resident kept = workload.keepOn(gpu);
+        try (kept) {
             for (int run = 0; run < runs; run++) {
                 millis[run] = gpu.forEach(items, whole.kernel()).runTime().toNanos() / 1e6;
             }
         }
         workload.check(expected, name + " with arrays kept");
-        Report report = gpu.lastReport();
-        if (report.finishedOnDevice() != items) {
-            throw new AssertionError(name + " needed the JVM: " + Trial.share(report));
-        }
+        Trial.requireOnDevice(gpu.lastReport());
 
-        List<CudaProgram.Runs> byBlock = program.run(name, workload, items, runs);
+        List<PeerFiles.Runs> byBlock;
+        try (PeerFiles files = new PeerFiles(workload)) {
+            byBlock = files.run(List.of(program, ordinal, PTX.toString()), name, items, runs);
+        }
         workload.check(expected, name + " in CUDA");
         if (!isRealGpu()) {
             System.out.printf("%-13sgpujit and CUDA give the JVM's result for the first %d items%n", name, items);
             return OptionalDouble.empty();
         }
 
-        CudaProgram.Runs best = byBlock.stream()
+        PeerFiles.Runs best = byBlock.stream()
                 .min(Comparator.comparingDouble(each -> Timing.of(each.millis(), WARM_UP_RUNS).median())).orElseThrow();
         Timing ours = Timing.of(millis, WARM_UP_RUNS);
         Timing theirs = Timing.of(best.millis(), WARM_UP_RUNS);
         double ratio = theirs.median() / ours.median();
-        System.out.printf(ROW, name, ours.inMicroseconds(), theirs.inMicroseconds(), best.blockSize(), ratio(ratio));
+        System.out.printf(ROW, name, ours.inMicroseconds(), theirs.inMicroseconds(), best.variant(), ratio(ratio));
         return OptionalDouble.of(ratio);
     }
 
