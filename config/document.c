@@ -98,7 +98,10 @@ static bool read_bytes(config_document *self, rpc_error *error) {
 
 static bool fail_as_parser(const config_document *self, const yaml_parser_t *parser,
                            rpc_error *error) {
-    const char *problem = parser->problem ? parser->problem : "out of memory";
+    const char *problem = parser->problem;
+    if (!problem) {
+        return rpc_fail(error, RPC_SYSTEM, "%s: out of memory", self->path);
+    }
     if (parser->error == YAML_READER_ERROR) {
         size_t line = 1;
         for (size_t index = 0; index < parser->problem_offset && index < self->size; index++) {
