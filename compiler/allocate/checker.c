@@ -1,30 +1,38 @@
 #include "compiler/allocate/checker.h"
 
+#include <stdlib.h>
+
 typedef struct original_block {
     VECTOR(machine_instruction) instructions;
     phi_vector phis;
 } original_block;
 
-/* That a place holds a value: the place in the high half, the value in the low. */
-typedef uint64_t fact;
-typedef VECTOR(fact) facts;
+/* The values from before allocation that one place holds. Nearly always that is one, and then the
+ * set is its id. Zero is the empty set, and the numbers past the values' stand for larger ones. */
+typedef uint32_t value_set;
 
-enum {
-    IS_PHI = 1 << 0,
-    FEEDS_PHI = 1 << 1
-};
+typedef struct set_details {
+    id_vector members; /* in order; only of a set of several */
+    uint32_t edge;     /* the latest crossing that these three describe */
+    bool is_phi;
+    id_vector feeds;  /* the phis that a value is the input of */
+    value_set beyond; /* what the set becomes on the edge; zero if that is yet to be found */
+    value_set met; /* the set that it was last intersected with, since many places may share both */
+    value_set common;
+} set_details;
 
 struct allocation_checker {
     const machine_function *function;
     original_block *originals;
+    arena scratch;
     unsigned bank;
-    facts *at_entry; /* by block; all sets of facts are sorted */
-    bool *reached;
-    bool *is_stale; /* by block: less is known at its entry than when it last ran */
-    facts now;
-    facts on_edge;
-    facts moving;
-    uint8_t *roles; /* by value: what it is to the phis of the edge being crossed */
+    uint32_t place_count; /* the registers, the scratch register, then the slots */
+    value_set *now;       /* by place */
+    value_set **at_entry; /* by block; kept only for headers, and for blocks that are yet to run */
+    VECTOR(value_set *) spare;
+    VECTOR(set_details) sets;
+    id_vector gathered;
+    uint32_t crossings;
 };
 
 allocation_checker *checker_snapshot(const machine_function *function) {
@@ -46,94 +54,74 @@ allocation_checker *checker_snapshot(const machine_function *function) {
     return self;
 }
 
-static fact place_of(const machine_value *value) {
-    return (fact)(value->location * 2 + (value->storage == IN_SLOT)) << 32;
+static uint32_t place_of(const allocation_checker *self, const machine_value *value) {
+    uint32_t registers = self->function->banks[self->bank].allocatable + 1;
+    return value->storage == IN_SLOT ? registers + value->location : value->location;
 }
 
-static fact place_in(fact known) {
-    return known >> 32 << 32;
+static bool exists(const allocation_checker *self, const machine_value *value) {
+    const machine_function *function = self->function;
+    return value->storage == IN_SLOT ? value->location < function->usage[self->bank].slots
+                                     : value->location <= function->banks[self->bank].allocatable;
 }
 
 static bool in_bank(const allocation_checker *self, value_id value) {
     return value_of(self->function, value)->bank == self->bank;
 }
 
-/* Where the fact is, or would be. */
-static uint32_t position_of(const facts *known, fact wanted) {
-    uint32_t low = 0;
-    for (uint32_t high = known->count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        if (known->items[middle] < wanted) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
+/* The result may point to `set`. */
+static id_vector members_of(const allocation_checker *self, value_set *set) {
+    return *set < self->function->values.count ? (id_vector){set, *set != 0, 1}
+                                               : self->sets.items[*set].members;
 }
 
-static void learn(arena *memory, facts *known, fact news) {
-    bool is_last = known->count == 0 || vector_last(known) < news;
-    uint32_t at = is_last ? known->count : position_of(known, news);
-    vector_push(memory, known, news);
-    if (!is_last) {
-        memmove(known->items + at + 1, known->items + at, (known->count - 1 - at) * sizeof news);
-        known->items[at] = news;
-    }
+static int compare_ids(const void *left, const void *right) {
+    value_id one = *(const value_id *)left;
+    value_id other = *(const value_id *)right;
+    return (one > other) - (one < other);
 }
 
-static void forget_place(facts *known, fact place) {
-    uint32_t first = position_of(known, place);
-    uint32_t end = first;
-    while (end < known->count && place_in(known->items[end]) == place) {
-        end++;
+static bool is_member(const allocation_checker *self, value_set set, value_id value) {
+    id_vector members = members_of(self, &set);
+    return set == value ||
+           bsearch(&value, members.items, members.count, sizeof value, compare_ids) != NULL;
+}
+
+static value_set take_gathered(allocation_checker *self) {
+    uint32_t count = self->gathered.count;
+    self->gathered.count = 0;
+    if (count < 2) {
+        return count ? self->gathered.items[0] : 0;
     }
-    if (end > first) {
-        memmove(known->items + first, known->items + end, (known->count - end) * sizeof place);
-        known->count -= end - first;
-    }
+    value_id *members = arena_copy(&self->scratch, self->gathered.items, count * sizeof *members);
+    qsort(members, count, sizeof *members, compare_ids);
+    vector_push(&self->scratch, &self->sets, (set_details){.members = {members, count, count}});
+    return self->sets.count - 1;
 }
 
 static void clobber_scratch(allocation_checker *self) {
-    machine_value scratch = {.location = self->function->banks[self->bank].allocatable};
-    forget_place(&self->now, place_of(&scratch));
+    self->now[self->function->banks[self->bank].allocatable] = 0;
 }
 
-static bool holds(const allocation_checker *self, value_id operand, value_id original) {
+static value_set held_by(const allocation_checker *self, value_id operand) {
     const machine_value *value = value_of(self->function, operand);
     if (value->storage == IN_CONSTANT) {
-        return operand == original;
+        return operand;
     }
-    uint32_t at = position_of(&self->now, place_of(value) | original);
-    return at < self->now.count && self->now.items[at] == (place_of(value) | original);
+    return exists(self, value) ? self->now[place_of(self, value)] : 0;
 }
 
 static const char *run_move(allocation_checker *self, const machine_instruction *move) {
     const machine_function *function = self->function;
     const machine_value *to = value_of(function, move->result);
     const machine_value *from = value_of(function, move->uses[0]);
-    uint32_t limit = to->storage == IN_SLOT ? function->usage[self->bank].slots
-                                            : function->banks[self->bank].allocatable + 1;
-    if (to->storage == IN_CONSTANT || to->location >= limit || from->bank != to->bank) {
+    if (to->storage == IN_CONSTANT || !exists(self, to) || from->bank != to->bank) {
         return "moves to a place that does not exist";
     }
     if (to->storage != IN_REGISTER && from->storage != IN_REGISTER) {
         clobber_scratch(self);
     }
-    if (from->storage == IN_CONSTANT) {
-        forget_place(&self->now, place_of(to));
-        learn(function->memory, &self->now, place_of(to) | move->uses[0]);
-    } else if (place_of(from) != place_of(to)) {
-        forget_place(&self->now, place_of(to));
-        self->moving.count = 0;
-        for (uint32_t at = position_of(&self->now, place_of(from));
-             at < self->now.count && place_in(self->now.items[at]) == place_of(from); at++) {
-            vector_push(function->memory, &self->moving, self->now.items[at]);
-        }
-        for_each_value (known, &self->moving) {
-            learn(function->memory, &self->now, place_of(to) | (value_id)known);
-        }
-    }
+    self->now[place_of(self, to)] = held_by(self, move->uses[0]);
     return NULL;
 }
 
@@ -142,7 +130,7 @@ static const char *check_use(const allocation_checker *self, const machine_instr
     const machine_value *use = value_of(self->function, instruction->uses[position]);
     const machine_value *result = value_of(self->function, instruction->result);
     if (use->bank != self->bank ||
-        !holds(self, instruction->uses[position], original->uses[position])) {
+        !is_member(self, held_by(self, instruction->uses[position]), original->uses[position])) {
         return "reads a place that does not hold its operand";
     }
     if (use->storage != IN_REGISTER) {
@@ -174,19 +162,13 @@ static const char *run_instruction(allocation_checker *self, const machine_instr
             result->location >= self->function->banks[self->bank].allocatable) {
             return "writes a register that it may not";
         }
-        forget_place(&self->now, place_of(result));
-        learn(self->function->memory, &self->now, place_of(result) | original->result);
+        self->now[place_of(self, result)] = original->result;
     }
     return NULL;
 }
 
 static bool run_block(allocation_checker *self, uint32_t index, compile_error *error) {
     const original_block *original = &self->originals[index];
-    const facts *entry = &self->at_entry[index];
-    vector_reserve(self->function->memory, &self->now, entry->count);
-    for (self->now.count = 0; self->now.count < entry->count; self->now.count++) {
-        self->now.items[self->now.count] = entry->items[self->now.count];
-    }
     uint32_t matched = 0;
     for_each_value (instruction, &self->function->blocks.items[index].instructions) {
         const char *fault = "was not there before";
@@ -205,99 +187,139 @@ static bool run_block(allocation_checker *self, uint32_t index, compile_error *e
            compile_fail(error, COMPILE_INTERNAL, "allocation: block %u lost an instruction", index);
 }
 
-static void mark_roles(allocation_checker *self, const phi_vector *phis, uint32_t edge,
-                       bool is_on) {
-    for_each (phi, phis) {
-        uint8_t *result = &self->roles[phi->result];
-        uint8_t *input = &self->roles[phi->inputs.items[edge]];
-        *result = is_on ? *result | IS_PHI : 0;
-        *input = is_on ? *input | FEEDS_PHI : 0;
+static set_details *details_on_edge(allocation_checker *self, value_set set) {
+    set_details *details = &self->sets.items[set];
+    if (details->edge != self->crossings) {
+        details->edge = self->crossings;
+        details->is_phi = false;
+        details->feeds.count = 0;
+        details->beyond = 0;
     }
+    return details;
 }
 
 /* A place that holds a phi's input now holds the phi, and none holds the phi's last value. */
-static const facts *cross_edge(allocation_checker *self, uint32_t from, uint32_t to) {
-    arena *memory = self->function->memory;
-    const phi_vector *phis = &self->originals[to].phis;
-    if (phis->count == 0) {
-        return &self->now;
+static value_set carry_over(allocation_checker *self, value_set set) {
+    bool is_bystander =
+        set < self->function->values.count && self->sets.items[set].edge != self->crossings;
+    if (is_bystander) {
+        return set;
     }
-    uint32_t edge = id_vector_find(&block_of(self->function, to)->predecessors, from);
-    mark_roles(self, phis, edge, true);
-    self->on_edge.count = 0;
-    for_each_value (known, &self->now) {
-        uint8_t role = self->roles[(value_id)known];
-        for (uint32_t i = 0; (role & FEEDS_PHI) && i < phis->count; i++) {
-            const machine_phi *phi = &phis->items[i];
-            if (phi->inputs.items[edge] == (value_id)known && in_bank(self, phi->result)) {
-                learn(memory, &self->on_edge, place_in(known) | phi->result);
+    if (!details_on_edge(self, set)->beyond) {
+        id_vector members = members_of(self, &set);
+        for_each_value (value, &members) {
+            const set_details *details = details_on_edge(self, value);
+            if (!details->is_phi) {
+                vector_push(&self->scratch, &self->gathered, value);
+            }
+            for_each_value (phi, &details->feeds) {
+                vector_push(&self->scratch, &self->gathered, phi);
             }
         }
-        if (!(role & IS_PHI)) {
-            learn(memory, &self->on_edge, known);
+        value_set beyond = take_gathered(self);
+        self->sets.items[set].beyond = beyond;
+    }
+    return self->sets.items[set].beyond;
+}
+
+static void cross_edge(allocation_checker *self, uint32_t from, uint32_t to, value_set *places) {
+    uint32_t edge = id_vector_find(&block_of(self->function, to)->predecessors, from);
+    self->crossings++;
+    for_each (phi, &self->originals[to].phis) {
+        if (in_bank(self, phi->result)) {
+            details_on_edge(self, phi->result)->is_phi = true;
+            id_vector *feeds = &details_on_edge(self, phi->inputs.items[edge])->feeds;
+            vector_push(&self->scratch, feeds, phi->result);
         }
     }
-    mark_roles(self, phis, edge, false);
-    return &self->on_edge;
+    for (uint32_t place = 0; place < self->place_count; place++) {
+        places[place] = carry_over(self, places[place]);
+    }
+}
+
+static value_set intersect(allocation_checker *self, value_set known, value_set arriving) {
+    if (self->sets.items[known].met != arriving) {
+        id_vector members = members_of(self, &known);
+        for_each_value (value, &members) {
+            if (is_member(self, arriving, value)) {
+                vector_push(&self->scratch, &self->gathered, value);
+            }
+        }
+        value_set common = self->gathered.count < members.count ? take_gathered(self) : known;
+        self->gathered.count = 0;
+        self->sets.items[known].met = arriving;
+        self->sets.items[known].common = common;
+    }
+    return self->sets.items[known].common;
+}
+
+static value_set *copy_of(allocation_checker *self, const value_set *places) {
+    size_t bytes = self->place_count * sizeof *places;
+    return self->spare.count ? memcpy(vector_pop(&self->spare), places, bytes)
+                             : arena_copy(&self->scratch, places, bytes);
 }
 
 /* Keeps what all edges so far agree on. Returns whether that is news. */
-static bool meet(allocation_checker *self, uint32_t block, const facts *arriving) {
-    facts *entry = &self->at_entry[block];
-    if (!self->reached[block]) {
-        self->reached[block] = true;
-        *entry = (facts){
-            arena_copy(self->function->memory, arriving->items, arriving->count * sizeof(fact)),
-            arriving->count, arriving->count};
+static bool arrive(allocation_checker *self, uint32_t from, uint32_t to) {
+    value_set *arriving = copy_of(self, self->now);
+    value_set *entry = self->at_entry[to];
+    if (self->originals[to].phis.count > 0) {
+        cross_edge(self, from, to, arriving);
+    }
+    if (!entry) {
+        self->at_entry[to] = arriving;
         return true;
     }
-    uint32_t kept = 0;
-    uint32_t at = 0;
-    for_each_value (known, entry) {
-        while (at < arriving->count && arriving->items[at] < known) {
-            at++;
-        }
-        if (at < arriving->count && arriving->items[at] == known) {
-            entry->items[kept++] = known;
+    bool shrank = false;
+    for (uint32_t place = 0; place < self->place_count; place++) {
+        if (entry[place] && entry[place] != arriving[place]) {
+            value_set agreed = intersect(self, entry[place], arriving[place]);
+            shrank |= agreed != entry[place];
+            entry[place] = agreed;
         }
     }
-    bool shrank = kept < entry->count;
-    entry->count = kept;
+    vector_push(&self->scratch, &self->spare, arriving);
     return shrank;
 }
 
 /* Facts only ever go, so a fault that is seen on the way is there at the fixed point too. */
-static bool check_bank(allocation_checker *self, compile_error *error) {
+static bool run_to_fixed_point(allocation_checker *self, compile_error *error) {
     const machine_function *function = self->function;
-    self->at_entry = arena_array(function->memory, facts, function->blocks.count);
-    self->reached = arena_array(function->memory, bool, function->blocks.count);
-    self->is_stale[0] = true;
     for (bool again = true; again;) {
         again = false;
+        self->at_entry[0] = arena_array(&self->scratch, value_set, self->place_count);
         for (uint32_t index = 0; index < function->blocks.count; index++) {
-            if (!self->is_stale[index]) {
-                continue;
-            }
-            self->is_stale[index] = false;
+            const machine_block *block = block_of(function, index);
+            self->now = self->at_entry[index];
+            self->at_entry[index] = block->loop_end ? copy_of(self, self->now) : NULL;
             if (!run_block(self, index, error)) {
                 return false;
             }
-            for_each_value (successor, &block_of(function, index)->successors) {
-                self->is_stale[successor] |=
-                    meet(self, successor, cross_edge(self, index, successor));
-                again |= self->is_stale[successor] && successor <= index;
+            for_each_value (successor, &block->successors) {
+                again |= arrive(self, index, successor) && successor <= index;
             }
+            vector_push(&self->scratch, &self->spare, self->now);
         }
     }
     return true;
 }
 
+static bool check_bank(const allocation_checker *snapshot, unsigned bank, compile_error *error) {
+    const machine_function *function = snapshot->function;
+    allocation_checker self = {function, snapshot->originals, arena_within(function->memory), bank,
+                               .place_count = function->banks[bank].allocatable + 1 +
+                                              function->usage[bank].slots};
+    self.at_entry = arena_array(&self.scratch, value_set *, function->blocks.count);
+    vector_reserve(&self.scratch, &self.sets, function->values.count);
+    self.sets.count = function->values.count;
+    bool is_right = run_to_fixed_point(&self, error);
+    arena_release(&self.scratch);
+    return is_right;
+}
+
 bool check_allocation(allocation_checker *checker, compile_error *error) {
-    const machine_function *function = checker->function;
-    checker->is_stale = arena_array(function->memory, bool, function->blocks.count);
-    checker->roles = arena_array(function->memory, uint8_t, function->values.count);
-    for (checker->bank = 0; checker->bank < BANK_COUNT; checker->bank++) {
-        if (function->banks[checker->bank].allocatable > 0 && !check_bank(checker, error)) {
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        if (checker->function->banks[bank].allocatable > 0 && !check_bank(checker, bank, error)) {
             return false;
         }
     }

@@ -2,18 +2,14 @@
 
 #include <assert.h>
 
-static graph edges_of(arena *memory, const ir_function *function, uint32_t extra) {
-    graph edges = graph_make(memory, function->blocks.count + extra);
+graph control_flow_graph(arena *memory, const ir_function *function) {
+    graph edges = graph_make(memory, function->blocks.count);
     for_each_value (block, &function->blocks) {
         for_each_value (successor, &block->successors) {
             graph_connect(&edges, block->index, successor->index);
         }
     }
     return edges;
-}
-
-graph control_flow_graph(const ir_function *function, uint32_t extra) {
-    return edges_of(function->memory, function, extra);
 }
 
 ir_block *common_dominator(ir_block *left, const ir_block *right) {
@@ -33,7 +29,7 @@ static void renumber(ir_function *function, block_vector blocks) {
 
 /* Leaves only the reachable blocks, in reverse postorder. */
 static void find_dominators(arena *scratch, ir_function *function) {
-    graph edges = edges_of(scratch, function, 0);
+    graph edges = control_flow_graph(scratch, function);
     dominator_tree tree = graph_dominators(&edges, 0);
     for_each_value (block, &function->blocks) {
         while (tree.rank[block->index] == NO_VERTEX && block->successors.count > 0) {

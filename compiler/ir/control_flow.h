@@ -12,7 +12,7 @@
  *   - the blocks that a block dominates, within its loop, follow it directly. */
 void analyse_control_flow(ir_function *function);
 
-/* The function's edges, by block index, with `extra` unconnected vertices after the blocks. */
-graph control_flow_graph(const ir_function *function, uint32_t extra);
+/* The function's edges, by block index. */
+graph control_flow_graph(arena *memory, const ir_function *function);
 
 ir_block *common_dominator(ir_block *left, const ir_block *right);

@@ -9,6 +9,9 @@ typedef struct verifier {
     uint32_t *position;    /* by node id: where in that block */
 } verifier;
 
+static const char UNKNOWN_TO_SUCCESSOR[] = "an edge is doubled, or unknown to its successor";
+static const char UNKNOWN_TO_PREDECESSOR[] = "an edge is doubled, or unknown to its predecessor";
+
 static bool owns(const ir_function *function, const ir_block *block) {
     return block->index < function->blocks.count && function->blocks.items[block->index] == block;
 }
@@ -27,28 +30,49 @@ static bool successor_count_fits(const ir_block *block) {
     }
 }
 
-static const char *check_edges(const ir_function *function, const ir_block *block) {
+/* Whether the blocks are the function's, and none comes twice. `seen` is left as it was found. */
+static bool are_distinct(const ir_function *function, const block_vector *blocks, bool *seen) {
+    uint32_t count = 0;
+    for (; count < blocks->count && owns(function, blocks->items[count]) &&
+           !seen[blocks->items[count]->index];
+         count++) {
+        seen[blocks->items[count]->index] = true;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        seen[blocks->items[i]->index] = false;
+    }
+    return count == blocks->count;
+}
+
+static const char *check_edges(const ir_function *function, const ir_block *block, bool *seen) {
     if (!block->terminator || !successor_count_fits(block)) {
         return "its terminator does not match its successors";
     }
     if (block->index == 0 && block->predecessors.count > 0) {
         return "the entry has a predecessor";
     }
-    for (uint32_t i = 0; i < block->successors.count; i++) {
-        const ir_block *to = block->successors.items[i];
-        if (!owns(function, to) || block_position(&block->successors, to) != i ||
-            block_position(&to->predecessors, block) == to->predecessors.count) {
-            return "an edge is doubled, or unknown to its successor";
-        }
+    if (!are_distinct(function, &block->successors, seen)) {
+        return UNKNOWN_TO_SUCCESSOR;
     }
-    for (uint32_t i = 0; i < block->predecessors.count; i++) {
-        const ir_block *from = block->predecessors.items[i];
-        if (!owns(function, from) || block_position(&block->predecessors, from) != i ||
-            block_position(&from->successors, block) == from->successors.count) {
-            return "an edge is doubled, or unknown to its predecessor";
-        }
+    return are_distinct(function, &block->predecessors, seen) ? NULL : UNKNOWN_TO_PREDECESSOR;
+}
+
+/* `sources` are the blocks that have this one as a successor. */
+static const char *check_predecessors(const ir_block *block, const id_vector *sources, bool *seen) {
+    uint32_t known = 0;
+    for_each_value (from, &block->predecessors) {
+        seen[from->index] = true;
     }
-    return NULL;
+    for_each_value (from, sources) {
+        known += seen[from];
+    }
+    for_each_value (from, &block->predecessors) {
+        seen[from->index] = false;
+    }
+    if (known < sources->count) {
+        return UNKNOWN_TO_SUCCESSOR;
+    }
+    return known < block->predecessors.count ? UNKNOWN_TO_PREDECESSOR : NULL;
 }
 
 /* `bound` is the type that the signature's capital has stood for so far. */
@@ -186,14 +210,15 @@ static const char *check_node(const verifier *self, const ir_block *block, uint3
     return !fault && node->operation == IR_SWITCH ? check_cases(node) : fault;
 }
 
-bool ir_verify(const ir_function *function, compile_error *error) {
+static bool verify_in(arena *scratch, const ir_function *function, compile_error *error) {
     verifier self = {
         .function = function,
-        .home = arena_array(function->memory, const ir_block *, function->node_count),
-        .position = arena_array(function->memory, uint32_t, function->node_count),
+        .home = arena_array(scratch, const ir_block *, function->node_count),
+        .position = arena_array(scratch, uint32_t, function->node_count),
     };
+    bool *seen = arena_array(scratch, bool, function->blocks.count);
     for_each_value (block, &function->blocks) {
-        const char *fault = check_edges(function, block);
+        const char *fault = check_edges(function, block, seen);
         if (fault) {
             return compile_fail(error, COMPILE_INTERNAL, "b%u: %s", block->index, fault);
         }
@@ -202,7 +227,13 @@ bool ir_verify(const ir_function *function, compile_error *error) {
             self.position[node->id] = node_position;
         }
     }
-    graph edges = control_flow_graph(function, 0);
+    graph edges = control_flow_graph(scratch, function);
+    for_each_value (block, &function->blocks) {
+        const char *fault = check_predecessors(block, &edges.predecessors[block->index], seen);
+        if (fault) {
+            return compile_fail(error, COMPILE_INTERNAL, "b%u: %s", block->index, fault);
+        }
+    }
     self.dominators = graph_dominators(&edges, 0);
     for_each_value (block, &function->blocks) {
         if (self.dominators.rank[block->index] == NO_VERTEX) {
@@ -218,4 +249,11 @@ bool ir_verify(const ir_function *function, compile_error *error) {
         }
     }
     return true;
+}
+
+bool ir_verify(const ir_function *function, compile_error *error) {
+    arena scratch = arena_within(function->memory);
+    bool is_sound = verify_in(&scratch, function, error);
+    arena_release(&scratch);
+    return is_sound;
 }

@@ -75,7 +75,7 @@ static void add_forward_edges(ir_function *function, generator *random, uint32_t
 
 /* An edge to a dominator changes no dominators, and every reducible graph arises this way. */
 static void add_back_edges(ir_function *function, generator *random, uint32_t most) {
-    graph edges = control_flow_graph(function, 0);
+    graph edges = control_flow_graph(function->memory, function);
     dominator_tree tree = graph_dominators(&edges, 0);
     for_each_value (index, &tree.order) {
         uint32_t header = index;
