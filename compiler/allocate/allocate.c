@@ -13,7 +13,7 @@ void limit_registers(machine_function *function, uint32_t max_registers) {
 }
 
 static void measure_pressure(machine_function *function) {
-    liveness *live = find_liveness(function, false);
+    liveness *live = find_next_uses(function, false);
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
         function->pressure[bank] = arena_array(function->memory, uint32_t, function->blocks.count);
         for (uint32_t block = 0; block < function->blocks.count; block++) {

@@ -20,6 +20,9 @@ void spill(machine_function *function);
 /* Numbers the registers and the slots, and sets the banks' usage of them. */
 void assign_locations(machine_function *function);
 
+/* The last step of that: numbers the slots that are not coloured, after those that are. */
+void assign_other_slots(machine_function *function, const bool *is_coloured);
+
 /* Appends to each predecessor the moves that the bank's phis stand for. */
 void resolve_phis(machine_function *function, unsigned bank);
 

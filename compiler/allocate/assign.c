@@ -1,6 +1,6 @@
 /* Colouring in dominance order (Hack, Grund and Goos, 2006). In SSA form that never needs more
- * locations than there are values live at once, so after spilling it cannot fail. Slots are
- * coloured the same way, from a supply without end.
+ * locations than there are values live at once, so after spilling it cannot fail. The slots that
+ * phis join are coloured the same way, from a supply without end. The others are left to slots.c.
  *
  * What is left to choose is which free location to take. A value prefers that of the phi it feeds,
  * and keeps out of those that the phis of its loop will want back. */
@@ -26,15 +26,12 @@ typedef struct location_file {
 
 typedef struct assigner {
     machine_value *values;
+    const bool *is_coloured; /* by value */
     const liveness *live;
     location_file files[BANK_COUNT * PLACED_STORAGES];
     uint32_t loop_depth;
     const machine_phi **feeds; /* by value */
 } assigner;
-
-static bool needs_location(const assigner *self, value_id value) {
-    return self->values[value].storage != IN_CONSTANT;
-}
 
 static location_file *file_of(assigner *self, value_id value) {
     return &self->files[self->values[value].bank * PLACED_STORAGES + self->values[value].storage];
@@ -124,7 +121,7 @@ static void assign_phis(assigner *self, const phi_vector *phis) {
 static void release_last_uses(assigner *self, const machine_instruction *instruction,
                               const later_uses *after) {
     for (int i = 0; i < MAX_USES; i++) {
-        if (after->uses[i] == DISTANCE_DEAD && needs_location(self, instruction->uses[i])) {
+        if (after->uses[i] == DISTANCE_DEAD && self->is_coloured[instruction->uses[i]]) {
             release(self, instruction->uses[i]);
         }
     }
@@ -136,7 +133,7 @@ static void assign_instruction(assigner *self, const machine_instruction *instru
     if (!early) {
         release_last_uses(self, instruction, after);
     }
-    if (instruction->result) {
+    if (self->is_coloured[instruction->result]) {
         uint32_t location = free_downstream(self, instruction->result);
         if (location == UNASSIGNED && (instruction->flags & INSTRUCTION_TWO_ADDRESS)) {
             location = vacancy(self, instruction->result, instruction->uses[0]);
@@ -201,10 +198,30 @@ static location_file file_make(arena *memory, uint32_t supply, uint32_t max_dept
                            arena_array(memory, uint64_t, max_depth + 1)};
 }
 
+static const bool *choose_coloured(const machine_function *function) {
+    bool *is_coloured = arena_array(function->memory, bool, function->values.count);
+    for (value_id value = 0; value < function->values.count; value++) {
+        is_coloured[value] = value_of(function, value)->storage == IN_REGISTER;
+    }
+    for_each (block, &function->blocks) {
+        for_each (phi, &block->phis) {
+            if (value_of(function, phi->result)->storage != IN_SLOT) {
+                continue;
+            }
+            is_coloured[phi->result] = true;
+            for_each_value (value, &phi->inputs) {
+                is_coloured[value] = !is_constant_value(function, value);
+            }
+        }
+    }
+    return is_coloured;
+}
+
 void assign_locations(machine_function *function) {
-    liveness *live = find_liveness(function, false);
+    const bool *is_coloured = choose_coloured(function);
+    liveness *live = find_liveness(function, is_coloured);
     arena *scratch = &live->memory;
-    assigner self = {function->values.items, live,
+    assigner self = {function->values.items, is_coloured, live,
                      .feeds = arena_array(scratch, const machine_phi *, function->values.count)};
     for_each (value, &function->values) {
         value->location = value->storage == IN_CONSTANT ? value->location : UNASSIGNED;
@@ -227,4 +244,5 @@ void assign_locations(machine_function *function) {
         function->usage[bank].slots = self.files[bank * PLACED_STORAGES + IN_SLOT].used;
     }
     arena_release(scratch);
+    assign_other_slots(function, is_coloured);
 }

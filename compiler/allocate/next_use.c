@@ -4,13 +4,21 @@
  * around it, and a second pass over the loops' blocks is exact. */
 #include "compiler/allocate/next_use.h"
 
+#include <stdlib.h>
+
+enum {
+    LISTED_PER_REGISTER = 3,
+    LISTED_BESIDES = 32
+};
+
 typedef struct scanner {
     const machine_function *function;
     const machine_value *values;
     liveness *result;
-    bool with_constants;
-    uint32_t *next;    /* by value: the position of its first use, or DISTANCE_DEAD */
-    value_id *touched; /* all that have been live in this block */
+    const bool *followed; /* by value */
+    uint32_t max_entry;   /* how many values a block may list */
+    uint32_t *next;       /* by value: the position of its first use, or DISTANCE_DEAD */
+    value_id *touched;    /* all that have been live in this block */
     uint32_t touched_count;
     uint32_t live[BANK_COUNT];
     uint32_t *pressure;
@@ -56,7 +64,7 @@ static void scan_edge(scanner *self, uint32_t from, uint32_t to) {
     note_live_into(self, to, base);
     for_each (phi, &target->phis) {
         value_id value = phi->inputs.items[self->result->blocks[from].edge];
-        if (self->values[value].storage != IN_CONSTANT) {
+        if (self->followed[value] && self->values[value].storage != IN_CONSTANT) {
             note_use(self, value, base + self->result->phi_distance[phi->result]);
         }
     }
@@ -75,12 +83,20 @@ static void scan_instruction(scanner *self, const machine_instruction *instructi
     uint32_t distance = instruction->flags & INSTRUCTION_OBSERVES ? DISTANCE_MAX : position;
     for (int i = 0; i < MAX_USES; i++) {
         value_id value = instruction->uses[i];
-        if (value && (self->with_constants ? self->values[value].bank < BANK_COUNT
-                                           : self->values[value].storage != IN_CONSTANT)) {
+        if (self->followed[value]) {
             note_use(self, value, distance);
         }
     }
     note_pressure(self);
+}
+
+static int nearer_first(const void *left, const void *right) {
+    const next_use *one = left;
+    const next_use *other = right;
+    if (one->distance != other->distance) {
+        return one->distance < other->distance ? -1 : 1;
+    }
+    return one->value < other->value ? -1 : 1;
 }
 
 /* Makes what is live now the block's entry, and leaves nothing live. */
@@ -102,6 +118,10 @@ static void record_entry(scanner *self, uint32_t index) {
         value_id value = self->touched[entry.count];
         entry.items[entry.count] = (next_use){value, self->next[value]};
         self->next[value] = DISTANCE_DEAD;
+    }
+    if (entry.count > self->max_entry) {
+        qsort(entry.items, entry.count, sizeof *entry.items, nearer_first);
+        entry.count = self->max_entry / 2;
     }
     self->result->blocks[index].at_entry = entry;
     self->touched_count = 0;
@@ -167,12 +187,13 @@ static liveness *liveness_make(const machine_function *function) {
     return self;
 }
 
-liveness *find_liveness(const machine_function *function, bool with_constants) {
-    liveness *result = liveness_make(function);
+static liveness *solve(const machine_function *function, liveness *result, const bool *followed,
+                       uint32_t max_entry) {
     scanner self = {function,
                     function->values.items,
                     result,
-                    with_constants,
+                    followed,
+                    max_entry,
                     .next = arena_array(&result->memory, uint32_t, result->value_count),
                     .touched = arena_array(&result->memory, value_id, result->value_count)};
     for (value_id value = 0; value < result->value_count; value++) {
@@ -188,4 +209,22 @@ liveness *find_liveness(const machine_function *function, bool with_constants) {
         }
     }
     return result;
+}
+
+liveness *find_next_uses(const machine_function *function, bool with_constants) {
+    liveness *result = liveness_make(function);
+    bool *followed = arena_array(&result->memory, bool, result->value_count);
+    for (value_id value = 0; value < result->value_count; value++) {
+        followed[value] = with_constants ? value_of(function, value)->bank < BANK_COUNT
+                                         : !is_constant_value(function, value);
+    }
+    uint32_t max_entry = LISTED_BESIDES;
+    for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
+        max_entry += LISTED_PER_REGISTER * function->banks[bank].allocatable;
+    }
+    return solve(function, result, followed, max_entry);
+}
+
+liveness *find_liveness(const machine_function *function, const bool *followed) {
+    return solve(function, liveness_make(function), followed, UINT32_MAX);
 }

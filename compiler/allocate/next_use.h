@@ -41,8 +41,13 @@ typedef struct liveness {
     uint32_t *phi_distance; /* by value: of a phi, from the start of that block */
 } liveness;
 
-/* A constant is live only within one block, or throughout a tight loop. It can be had anywhere. */
-liveness *find_liveness(const machine_function *function, bool with_constants);
+/* For the spiller. A constant is live only within one block, or throughout a tight loop, since it
+ * can be had anywhere. Where far more is live than there are registers, the values that are needed
+ * last are left out, since they would be spilled anyway. That keeps the work linear. */
+liveness *find_next_uses(const machine_function *function, bool with_constants);
+
+/* Exact, for those values alone that are `followed`. */
+liveness *find_liveness(const machine_function *function, const bool *followed);
 
 static inline bool is_phi_of(const liveness *self, value_id value, uint32_t block) {
     return self->phi_home[value] == block + 1;

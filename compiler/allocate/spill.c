@@ -462,7 +462,7 @@ static void insert_stores(spiller *self, machine_block *block) {
 }
 
 void spill(machine_function *function) {
-    liveness *live = find_liveness(function, true);
+    liveness *live = find_next_uses(function, true);
     arena *scratch = &live->memory;
     spiller self = {
         .function = function,
