@@ -348,9 +348,9 @@ ir_node *translate_method(scope *self, ir_node *const *parameters) {
         jump(self, NO_VERTEX, 0);
     } else { /* in the caller's block, so that a constructor's stores are in its allocation's */
         self->blocks[0] = (arrivals){shared->at.block, .held = shared->held};
-        vector_push(
-            shared->world->memory, &self->blocks[0].frames,
-            arena_copy(shared->world->memory, self->words, self->local_count * sizeof(ir_node *)));
+        vector_push(shared->at.function->memory, &self->blocks[0].frames,
+                    arena_copy(shared->at.function->memory, self->words,
+                               self->local_count * sizeof(ir_node *)));
     }
     for_each_value (index, &plan->dominators.order) {
         if (self->blocks[index].block && !shared->is_abandoned) {

@@ -36,7 +36,8 @@ const source_position *current_source(scope *self) {
         const verified_method *code = self->plan->code;
         uint32_t index = current_instruction(self)->index;
         scope *caller = resuming(self->caller);
-        source_position *source = arena_new(self->shared->at.function->memory, source_position);
+        /* A lambda's class, or a refused allocation, keeps it beyond this attempt. */
+        source_position *source = arena_new(self->shared->world->memory, source_position);
         *source = (source_position){
             .caller = caller ? current_source(caller) : NULL,
             .class_name = code->owner->name,
@@ -67,6 +68,15 @@ static uint32_t capture_monitors(const scope *frame, ir_node *node) {
 
 typedef VECTOR(frame_size) frame_sizes;
 
+/* Frames are most of a large function's memory, so they do not grow by doubling. */
+static void reserve_frames(const scope *innermost, ir_node *node) {
+    uint32_t words = node->inputs.count + innermost->resume_depth;
+    for (const scope *frame = innermost; frame; frame = resuming(frame->caller)) {
+        words += frame->local_count + frame->depth;
+    }
+    vector_reserve(innermost->shared->at.function->memory, &node->inputs, words);
+}
+
 static void capture_frames(const scope *frame, bool is_in_call, ir_node *node, frame_sizes *sizes) {
     const scope *caller = resuming(frame->caller);
     if (caller) {
@@ -76,6 +86,8 @@ static void capture_frames(const scope *frame, bool is_in_call, ir_node *node, f
     ir_node *dead = ir_leaf(function, IR_UNDEFINED, TYPE_VOID, 0);
     uint32_t depth = is_in_call ? frame->depth : frame->resume_depth;
     bool constructs = strcmp(frame->plan->code->method->name, "<init>") == 0;
+    vector_reserve(function->memory, &node->inputs,
+                   node->inputs.count + frame->local_count + depth);
     for (uint32_t word = 0; word < frame->local_count + depth; word++) {
         bool live =
             word >= frame->local_count || local_is_live(frame->plan->code, frame->position, word);
@@ -84,7 +96,7 @@ static void capture_frames(const scope *frame, bool is_in_call, ir_node *node, f
             value = frame->parameters[0]; /* the result, if a method reference called it */
         }
         value = is_in_call && value == frame->uninitialised ? frame->constructed : value;
-        ir_add_input(function, node, value ? value : dead);
+        node->inputs.items[node->inputs.count++] = value ? value : dead;
     }
     frame_size size = {frame->local_count, depth, capture_monitors(frame, node)};
     vector_push(function->memory, sizes, size);
@@ -120,6 +132,7 @@ static ir_node *emit_with_state(scope *self, ir_node *node, ir_site site, bool i
     }
     frame_sizes sizes = {0};
     if (resumed->parameters) { /* else a synchronized kernel has yet to start */
+        reserve_frames(resumed, node);
         capture_frames(resumed, is_in_call || site.result_type, node, &sizes);
     }
     if (site.result_type) {

@@ -7,6 +7,7 @@ enum {
     MAX_NESTING = 48,
     SPARE_NESTING = 16, /* for the methods that can only be inlined */
     MAX_UNROLLED_RECURSION = 10,
+    CALL_COST = 30,              /* a real call takes as much code as this many bytecodes */
     MAX_INLINING_BUDGET = 240000 /* bytecodes */
 };
 
@@ -212,7 +213,8 @@ void shrink_next_attempt(kernel_builder *builder) {
     method_plan *best = NULL;
     uint64_t most_saved = builder->inlining_budget / 8;
     for_each_value (plan, &builder->plans) {
-        uint64_t saved = plan->copies ? plan->instructions - plan->instructions / plan->copies : 0;
+        uint64_t size = plan->copies ? plan->instructions / plan->copies : 0;
+        uint64_t saved = size > CALL_COST ? (plan->copies - 1) * (size - CALL_COST) : 0;
         if (saved > most_saved && !plan->is_subroutine && can_be_subroutine(plan)) {
             best = plan;
             most_saved = saved;

@@ -8,7 +8,8 @@
 
 enum {
     FIRST_INLINING_BUDGET = 15000, /* bytecodes */
-    MAX_ATTEMPTS = 200
+    MAX_ATTEMPTS = 200,
+    MAX_INSTRUCTIONS = 1500000 /* over all attempts */
 };
 
 static const class_method *find_kernel(const compile_request *request, compile_error *error) {
@@ -51,6 +52,7 @@ kernel_builder *kernel_builder_make(arena *memory, const compile_request *reques
     java_world *world = &builder->world;
     world_init(world, memory, request);
     builder->error = error;
+    builder->attempt_memory = arena_within(memory);
     builder->inlining_budget = FIRST_INLINING_BUDGET;
     java_class *owner = class_named(world, request->kernel_class->name);
     builder->kernel = plan_of(builder, method_in(world, owner, request->kernel_class, method));
@@ -79,14 +81,15 @@ static translation attempt(kernel_builder *builder) {
         plan->instructions = 0;
         plan->subroutine = 0;
     }
-    ir_function *function = ir_function_make(world->memory);
+    arena_release(&builder->attempt_memory);
+    ir_function *function = ir_function_make(&builder->attempt_memory);
     function->objects = world->model;
     declare_arguments(builder, function);
     ir_block *root = ir_block_make(function);
     translation shared = {{function, ir_block_make(function), NULL},
                           builder,
                           world,
-                          .final_values = {world->memory, .key_size = 2 * sizeof(uint32_t)}};
+                          .final_values = {function->memory, .key_size = 2 * sizeof(uint32_t)}};
     ir_jump(function, root, shared.at.block);
 
     scope *body = open_scope(&shared, NULL, builder->kernel);
@@ -136,8 +139,9 @@ static ir_function *finish(const kernel_builder *builder, ir_function *function)
 }
 
 ir_function *build_function(kernel_builder *builder, compiled_kernel *kernel) {
-    while (builder->attempts++ < MAX_ATTEMPTS) {
+    while (builder->attempts++ < MAX_ATTEMPTS && builder->instructions < MAX_INSTRUCTIONS) {
         translation built = attempt(builder);
+        builder->instructions += built.instructions;
         if (builder->error->status != COMPILE_OK) {
             return NULL;
         }
@@ -151,7 +155,9 @@ ir_function *build_function(kernel_builder *builder, compiled_kernel *kernel) {
         }
     }
     compile_fail(builder->error, COMPILE_TOO_LARGE,
-                 "the kernel's classes and calls are not all known after %d passes", MAX_ATTEMPTS);
+                 "the kernel's classes and calls are not all known within %d passes over %d "
+                 "bytecodes in all",
+                 MAX_ATTEMPTS, MAX_INSTRUCTIONS);
     return NULL;
 }
 

@@ -62,6 +62,8 @@ struct kernel_builder {
     plan_vector plans;
     uint64_t inlining_budget;
     uint32_t attempts;
+    uint64_t instructions;                   /* in all of them */
+    arena attempt_memory;                    /* has the latest function */
     VECTOR(const source_position *) refused; /* allocations */
 
     VECTOR(kernel_argument) arguments; /* the captured, then the derived */
