@@ -23,7 +23,9 @@ def else_if_chain(size: int) -> str:
 
 
 def loops_in_a_row(size: int) -> str:
-    return "\n".join(f"for (int k = 0; k < n; k++) x = x * {2 * k + 3} + a[k];" for k in range(size))
+    return "\n".join(
+        f"for (int k = 0; k < n; k++) x = x * {2 * k + 3} + a[k];" for k in range(size)
+    )
 
 
 def loop_nest(size: int) -> str:
