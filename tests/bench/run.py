@@ -67,12 +67,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def open_session(arguments: argparse.Namespace) -> Session:
     build = arguments.build.resolve()
-    sidecar = arguments.sidecar or build / "gpujit.jar"
+    sidecar = str(arguments.sidecar or build / "gpujit.jar")
     classes = build / "bench/classes"
-    output_of(
-        *("javac", "-encoding", "UTF-8", "-cp", sidecar, "-d", classes),
-        *("-sourcepath", HERE.parent.parent / "clients/java/examples", *HERE.glob("*.java")),
-    )
+    examples = HERE.parent.parent / "clients/java/examples"
+    options = ["-encoding", "UTF-8", "-cp", sidecar, "-sourcepath", str(examples)]
+    output_of("javac", *options, "-d", classes, *HERE.glob("*.java"))
     os.environ["PATH"] = f"{build / 'bin'}:{os.environ['PATH']}"
     session = Session(build, f"{sidecar}:{classes}", arguments.quick)
     for earlier in "results.md", "speed.svg":
