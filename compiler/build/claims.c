@@ -138,6 +138,9 @@ static class_bits misfits_of(java_world *world, java_class *type) {
 }
 
 void find_misfits(java_world *world) {
+    if (world->is_stale) {
+        return;
+    }
     for_each_value (field, &world->fields) {
         const char *descriptor = field_at(world->model, field->number)->name.descriptor;
         java_class *type = field->is_loaded ? class_of_type(world, descriptor) : NULL;

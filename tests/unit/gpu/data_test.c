@@ -28,6 +28,24 @@ Test(data, a_kept_array_lives_on_the_device_until_it_is_dropped) {
     assert_ints(sum, 7, 0);
 }
 
+Test(data, a_kept_array_has_the_header_that_it_was_kept_with) {
+    peer *client = start_on_gpu();
+    uint64_t kernel = compile_sample(client, (kernel_name){"lengthOf", "([I[II)V", "50 51", 1});
+    place shared = open_segment(client, 4096);
+    int_array out = new_ints(&shared, 1, 0, 0);
+    int_array kept = new_ints(&shared, 4, 0, 0);
+    transfer_array(client, "array.keep", kept);
+    kept.header->length = 400;
+    transfer_array(client, "array.send", kept);
+    begin_run(client, kernel, 1, NULL, VALUES(kept.reference, out.reference), 0);
+    call_fails(client, "bad_reference", "class or length has changed");
+
+    kept.header->length = 4;
+    begin_run(client, kernel, 1, NULL, VALUES(kept.reference, out.reference), 0);
+    call(client);
+    cr_assert_eq(out.elements[0], 4);
+}
+
 /* Each is longer than the staging buffers, and no multiple of them. */
 Test(data, kept_arrays_survive_the_heaps_growth_and_reuse) {
     enum {
