@@ -5,10 +5,6 @@
 #include "compiler/amdgcn/launch.h"
 #include "compiler/ir/operations.h"
 
-enum {
-    POLL_CLOCK_STEP = 1 << 20 /* the clock overflows every 4096 iterations */
-};
-
 register_map map_registers(const machine_function *function) {
     const bank_usage *usage = function->usage;
     register_map map = {0};
@@ -28,7 +24,7 @@ register_map map_registers(const machine_function *function) {
     return map;
 }
 
-static gcn_operand scratch(unsigned bank) {
+gcn_operand scratch_of(unsigned bank) {
     return registers(is_vector_bank(bank) ? REGISTER_V0 + VGPR_SCRATCH : SGPR_SCRATCH,
                      width_of(bank));
 }
@@ -39,14 +35,13 @@ static gcn_operand operand_of_constant(const gcn_constant *constant) {
                : literal(constant->value);
 }
 
-/* Of a value in a register, or of a constant that stands in the instruction. */
-static gcn_operand operand_of(const expander *self, value_id value) {
+gcn_operand gcn_operand_of(const expander *self, value_id value) {
     const machine_value *about = value_of(self->function, value);
     if (about->storage == IN_CONSTANT) {
         return value ? operand_of_constant(about->constant) : NO_OPERAND;
     }
     if (about->location == self->function->banks[about->bank].allocatable) {
-        return scratch(about->bank);
+        return scratch_of(about->bank);
     }
     unsigned number = self->map.first[about->bank] + about->location * width_of(about->bank);
     number = about->bank == BANK_VECTOR && about->location == 0 ? VGPR_LANE + 1 : number;
@@ -54,7 +49,7 @@ static gcn_operand operand_of(const expander *self, value_id value) {
                      width_of(about->bank));
 }
 
-static void set_exec(expander *self, gcn_operand mask) {
+void set_exec(expander *self, gcn_operand mask) {
     if (mask.count != self->exec.count || mask.first != self->exec.first) {
         EMIT(self->program, S_MOV_B64, registers(REGISTER_EXEC, 2),
              mask.count ? mask : literal(-1));
@@ -66,7 +61,7 @@ void restore_exec(expander *self) {
     set_exec(self, NO_OPERAND);
 }
 
-static void copy(expander *self, gcn_operand to, gcn_operand from) {
+void copy_to(expander *self, gcn_operand to, gcn_operand from) {
     bool is_scalar = to.first < REGISTER_V0;
     if (from.count && from.first == to.first) {
         return;
@@ -81,7 +76,7 @@ static void copy(expander *self, gcn_operand to, gcn_operand from) {
     }
 }
 
-static void load_launch_field(expander *self, gcn_operand to, size_t offset) {
+void load_launch_field(expander *self, gcn_operand to, size_t offset) {
     program_add(self->program, (gcn_instruction){S_LOAD_DWORD + __builtin_ctz(to.count),
                                                  to,
                                                  {registers(SGPR_LAUNCH, 2)},
@@ -92,7 +87,7 @@ static void load_constant(expander *self, gcn_operand to, const gcn_constant *co
     if (constant->kind == GCN_IN_LAUNCH) {
         load_launch_field(self, to, (size_t)constant->value);
     } else {
-        copy(self, to, operand_of_constant(constant));
+        copy_to(self, to, operand_of_constant(constant));
     }
 }
 
@@ -124,7 +119,7 @@ static void access_slot(expander *self, gcn_operand place, const machine_value *
     if (access.offset > MAX_MEMORY_OFFSET) {
         /* A scalar may be waiting in the scratch pair for a cycle of moves to end, but not while
          * vectors move. */
-        access.sources[0] = scratch(BANK_SCALAR);
+        access.sources[0] = scratch_of(BANK_SCALAR);
         EMIT(self->program, S_MOV_B32, access.sources[0], literal(access.offset));
         access.offset = 0;
     }
@@ -134,7 +129,7 @@ static void access_slot(expander *self, gcn_operand place, const machine_value *
 static void load(expander *self, gcn_operand to, value_id value) {
     const machine_value *about = value_of(self->function, value);
     if (about->storage == IN_REGISTER) {
-        copy(self, to, operand_of(self, value));
+        copy_to(self, to, gcn_operand_of(self, value));
     } else if (about->storage == IN_SLOT) {
         access_slot(self, to, about, false);
     } else {
@@ -142,11 +137,10 @@ static void load(expander *self, gcn_operand to, value_id value) {
     }
 }
 
-/* The value's own register, or else its bank's scratch register with the value loaded. */
-static gcn_operand from_anywhere(expander *self, value_id value) {
+gcn_operand from_anywhere(expander *self, value_id value) {
     const machine_value *about = value_of(self->function, value);
     bool is_in_place = about->storage == IN_REGISTER || about->bank == BANK_COUNT;
-    gcn_operand place = is_in_place ? operand_of(self, value) : scratch(about->bank);
+    gcn_operand place = is_in_place ? gcn_operand_of(self, value) : scratch_of(about->bank);
     load(self, place, value);
     return place;
 }
@@ -154,7 +148,7 @@ static gcn_operand from_anywhere(expander *self, value_id value) {
 static void expand_move(expander *self, const machine_instruction *move) {
     const machine_value *to = value_of(self->function, move->result);
     if (to->storage == IN_REGISTER) {
-        load(self, operand_of(self, move->result), move->uses[0]);
+        load(self, gcn_operand_of(self, move->result), move->uses[0]);
     } else {
         access_slot(self, from_anywhere(self, move->uses[0]), to, true);
     }
@@ -162,7 +156,7 @@ static void expand_move(expander *self, const machine_instruction *move) {
 
 static gcn_operand source_of(const expander *self, const machine_instruction *instruction,
                              unsigned position, bool wide, bool high) {
-    gcn_operand source = operand_of(self, instruction->uses[position]);
+    gcn_operand source = gcn_operand_of(self, instruction->uses[position]);
     source.negated = instruction->immediate >> position & IS_NEGATED;
     source.absolute = instruction->immediate >> position & IS_ABSOLUTE;
     return wide ? source
@@ -172,7 +166,7 @@ static gcn_operand source_of(const expander *self, const machine_instruction *in
 static gcn_instruction translate(const expander *self, const machine_instruction *instruction,
                                  gcn_opcode opcode, bool high) {
     const gcn_form *form = &gcn_forms[opcode];
-    gcn_instruction real = {opcode, operand_of(self, instruction->result),
+    gcn_instruction real = {opcode, gcn_operand_of(self, instruction->result),
                             .offset = instruction->offset};
     real.result = form->operands[0] == 'v' ? half_of(real.result, high) : real.result;
     if (form->operands[0] == 'S' && !instruction->result) {
@@ -197,17 +191,17 @@ static gcn_operand comparison_data(expander *self, const machine_instruction *at
 /* A masked load zeroes the other lanes, so that a reference in one of them is null. */
 static void expand_memory(expander *self, const machine_instruction *instruction) {
     gcn_instruction access = {instruction->opcode,
-                              operand_of(self, instruction->result),
-                              {operand_of(self, instruction->uses[0])},
+                              gcn_operand_of(self, instruction->result),
+                              {gcn_operand_of(self, instruction->uses[0])},
                               instruction->offset,
                               .is_device_wide = instruction->condition};
     access.sources[1] = instruction->uses[2] ? comparison_data(self, instruction)
-                                             : operand_of(self, instruction->uses[1]);
+                                             : gcn_operand_of(self, instruction->uses[1]);
     if (instruction->uses[USE_MASK] && instruction->result) {
         restore_exec(self);
-        copy(self, operand_of(self, instruction->result), literal(0));
+        copy_to(self, gcn_operand_of(self, instruction->result), literal(0));
     }
-    set_exec(self, operand_of(self, instruction->uses[USE_MASK]));
+    set_exec(self, gcn_operand_of(self, instruction->uses[USE_MASK]));
     program_add(self->program, access);
 }
 
@@ -226,20 +220,6 @@ static void expand_fence(expander *self, fence_kind kind) {
     }
 }
 
-static void expand_record_value(expander *self, const machine_instruction *record) {
-    set_exec(self, operand_of(self, record->uses[USE_MASK]));
-    gcn_operand value = from_anywhere(self, record->uses[1]);
-    if (value.first < REGISTER_V0) {
-        gcn_operand scalar = value;
-        value = scratch(scalar.count == 2 ? BANK_VECTOR_PAIR : BANK_VECTOR);
-        copy(self, value, scalar);
-    }
-    program_add(self->program,
-                (gcn_instruction){value.count == 2 ? GLOBAL_STORE_DWORDX2 : GLOBAL_STORE_DWORD,
-                                  .sources = {operand_of(self, record->uses[0]), value},
-                                  record->offset});
-}
-
 static void expand_with_carry(expander *self, const machine_instruction *instruction,
                               gcn_opcode low, gcn_opcode high) {
     gcn_instruction upper = translate(self, instruction, high, true);
@@ -249,30 +229,16 @@ static void expand_with_carry(expander *self, const machine_instruction *instruc
 }
 
 static void expand_scalar_address(expander *self, const machine_instruction *address) {
-    gcn_operand result = operand_of(self, address->result);
-    gcn_operand base = operand_of(self, address->uses[0]);
-    gcn_operand index = operand_of(self, address->uses[1]);
-    gcn_operand low = half_of(scratch(BANK_SCALAR_PAIR), false);
-    gcn_operand high = half_of(scratch(BANK_SCALAR_PAIR), true);
+    gcn_operand result = gcn_operand_of(self, address->result);
+    gcn_operand base = gcn_operand_of(self, address->uses[0]);
+    gcn_operand index = gcn_operand_of(self, address->uses[1]);
+    gcn_operand low = half_of(scratch_of(BANK_SCALAR_PAIR), false);
+    gcn_operand high = half_of(scratch_of(BANK_SCALAR_PAIR), true);
     EMIT(self->program, address->condition ? S_MUL_HI_I32 : S_MUL_HI_U32, high, index,
          literal(1 << address->scale));
     EMIT(self->program, S_LSHL_B32, low, index, literal(address->scale));
     EMIT(self->program, S_ADD_U32, half_of(result, false), half_of(base, false), low);
     EMIT(self->program, S_ADDC_U32, half_of(result, true), half_of(base, true), high);
-}
-
-/* Reading host memory takes microseconds, so a clock lets all but a few iterations pass. */
-void expand_poll(expander *self, int32_t resume) {
-    gcn_operand clock = registers(SGPR_POLL_CLOCK, 1);
-    restore_exec(self);
-    EMIT(self->program, S_ADD_U32, clock, clock, literal(POLL_CLOCK_STEP));
-    EMIT_TO(self->program, S_CBRANCH_SCC0, resume);
-    load_launch_field(self, scratch(BANK_SCALAR_PAIR), offsetof(gpu_launch, cancel));
-    copy(self, scratch(BANK_VECTOR_PAIR), scratch(BANK_SCALAR_PAIR));
-    EMIT(self->program, GLOBAL_LOAD_FROM_HOST, scratch(BANK_VECTOR), scratch(BANK_VECTOR_PAIR));
-    EMIT(self->program, V_READFIRSTLANE_B32, scratch(BANK_SCALAR), scratch(BANK_VECTOR));
-    EMIT(self->program, S_CMP_EQ_U32, NO_OPERAND, scratch(BANK_SCALAR), literal(0));
-    EMIT_TO(self->program, S_CBRANCH_SCC0, self->end_of_wave);
 }
 
 /* As one half of an operation on a long and a constant often is. */
@@ -305,8 +271,8 @@ static void expand_on_all_lanes(expander *self, const machine_instruction *instr
     }
     case GCN_PAIR:
         for (unsigned half = 0; half < 2; half++) {
-            copy(self, half_of(operand_of(self, instruction->result), half),
-                 source_of(self, instruction, half, false, false));
+            copy_to(self, half_of(gcn_operand_of(self, instruction->result), half),
+                    source_of(self, instruction, half, false, false));
         }
         break;
     case GCN_ADD_PAIRS:
@@ -329,7 +295,9 @@ static void expand_on_all_lanes(expander *self, const machine_instruction *instr
 }
 
 void expand_gcn_instruction(expander *self, const machine_instruction *instruction) {
-    if (instruction->opcode == GCN_RECORD_VALUE) {
+    if (instruction->opcode == GCN_START_RECORD) {
+        expand_record_start(self, instruction);
+    } else if (instruction->opcode == GCN_RECORD_VALUE) {
         expand_record_value(self, instruction);
     } else if (instruction->opcode < GCN_INSTRUCTION_COUNT &&
                gcn_forms[instruction->opcode].format == GCN_FORMAT_GLOBAL) {

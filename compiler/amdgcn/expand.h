@@ -27,8 +27,22 @@ typedef struct expander {
 /* Any but a branch or GCN_LEAVE. */
 void expand_gcn_instruction(expander *self, const machine_instruction *instruction);
 
+/* Of a value in a register, or of a constant that stands in the instruction. */
+gcn_operand gcn_operand_of(const expander *self, value_id value);
+gcn_operand scratch_of(unsigned bank);
+/* The value's own register, or else its bank's scratch register with the value loaded. */
+gcn_operand from_anywhere(expander *self, value_id value);
+
+void copy_to(expander *self, gcn_operand to, gcn_operand from);
+void load_launch_field(expander *self, gcn_operand to, size_t offset);
+
+/* NO_OPERAND stands for all lanes. */
+void set_exec(expander *self, gcn_operand mask);
 /* Exec must be all ones at every branch and label. */
 void restore_exec(expander *self);
+
+void expand_record_start(expander *self, const machine_instruction *record);
+void expand_record_value(expander *self, const machine_instruction *record);
 
 /* Goes to `resume` unless the launch is cancelled, or falls through to it. */
 void expand_poll(expander *self, int32_t resume);

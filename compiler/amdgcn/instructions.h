@@ -208,6 +208,7 @@ typedef enum gcn_opcode {
     GCN_ADD_PAIRS,
     GCN_SUBTRACT_PAIRS,
     GCN_SCALAR_ADDRESS, /* a pair plus an index << `scale`; signed if `condition` is set */
+    GCN_START_RECORD,   /* for the site in `immediate`; gives each lane the address of its slot */
     GCN_RECORD_VALUE,   /* a store whose value may be anywhere */
     GCN_FENCE,          /* of the fence_kind in `immediate` */
     GCN_COPY,           /* which, unlike a move, no use can get ahead of */

@@ -207,11 +207,7 @@ source own_lane(gcn_selector *self) {
     return intern(self, (gcn_constant){GCN_PINNED, BANK_VECTOR, REGISTER_V0 + VGPR_LANE});
 }
 
-source own_x(gcn_selector *self) {
-    return vector2(self, V_ADD_U32, first_x(self), own_lane(self));
-}
-
-source own_row(gcn_selector *self) {
+static source own_row(gcn_selector *self) {
     source group = intern(self, (gcn_constant){GCN_PINNED, BANK_SCALAR, SGPR_GROUP_Y});
     return scalar2(self, S_ADD_U32, group,
                    launch_value(self, false, offsetof(gpu_launch, first_y)));

@@ -7,9 +7,6 @@ enum {
     MAX_STRIDE = 1 << 16
 };
 
-#define LAUNCH(self, field)                                                                        \
-    launch_value(self, sizeof((gpu_launch *)0)->field == 8, offsetof(gpu_launch, field))
-
 static source scalar_address(gcn_selector *self, source base, source index, uint8_t shift,
                              bool is_signed) {
     machine_instruction sum = {.opcode = GCN_SCALAR_ADDRESS,
@@ -24,12 +21,12 @@ static source object_address(gcn_selector *self, const ir_node *object) {
     if (object->operation == IR_ARGUMENT) {
         return argument_field(self, object, true, offsetof(amdgcn_argument, address));
     }
+    source heap = launch_value(self, true, offsetof(gpu_launch, heap));
     if (is_uniform(object)) {
-        return scalar_address(self, LAUNCH(self, heap), scalar_of(self, object),
-                              HEAP_ALIGNMENT_SHIFT, false);
+        return scalar_address(self, heap, scalar_of(self, object), HEAP_ALIGNMENT_SHIFT, false);
     }
     return vector3(self, V_MAD_U64_U32, lanes_of(self, object),
-                   constant_bits(self, false, HEAP_ALIGNMENT), LAUNCH(self, heap));
+                   constant_bits(self, false, HEAP_ALIGNMENT), heap);
 }
 
 static value_id mask_of(gcn_selector *self, const ir_node *mask) {
@@ -237,26 +234,15 @@ static void write_field(record_writer *writer, size_t offset, source value) {
                 });
 }
 
-static source claim_slots(gcn_selector *self, value_id mask) {
-    machine_instruction count = {.opcode = GLOBAL_ATOMIC_ADD, .flags = INSTRUCTION_EARLY_CLOBBER};
-    count.uses[0] = in_vector(self, LAUNCH(self, record_count)).value;
-    count.uses[1] = in_vector(self, constant_bits(self, false, 1)).value;
-    count.uses[USE_MASK] = mask;
-    return vector3(self, V_MAD_U64_U32, emit_result(self, count), LAUNCH(self, slot_bytes),
-                   LAUNCH(self, records));
-}
-
 void select_gcn_record(gcn_selector *self, const ir_node *record) {
     node_vector values = add_site(self->sites, record, 1);
     const deopt_site *site = &vector_last(&self->sites->sites);
     record_writer writer = {self, .mask = mask_of(self, input(record, 0))};
-    source row = own_row(self);
-    writer.address = claim_slots(self, writer.mask);
-    write_field(&writer, offsetof(gpu_slot, y), row);
-    write_field(&writer, offsetof(gpu_slot, record.lanes), constant_bits(self, true, 1));
-    write_field(&writer, offsetof(gpu_slot, record.site),
-                constant_bits(self, false, self->sites->sites.count - 1));
-    write_field(&writer, offsetof(gpu_slot, record.first_x), own_x(self));
+    machine_instruction start = {.opcode = GCN_START_RECORD,
+                                 .uses[USE_MASK] = writer.mask,
+                                 .flags = INSTRUCTION_HAS_EFFECT,
+                                 .immediate = (int32_t)self->sites->sites.count - 1};
+    writer.address = plain(emit_value(&self->emitter, BANK_VECTOR_PAIR, start));
     for (uint32_t column = 0; column < values.count; column++) {
         write_field(&writer, offsetof(gpu_slot, record) + site->columns[column].offset,
                     lanes_of(self, values.items[column]));

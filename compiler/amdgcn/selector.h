@@ -52,10 +52,7 @@ source launch_value(gcn_selector *self, bool wide, size_t offset);
 /* A field of the amdgcn_argument for this leaf. */
 source argument_field(gcn_selector *self, const ir_node *argument, bool wide, size_t offset);
 
-/* Each lane's number, and its work item. */
 source own_lane(gcn_selector *self);
-source own_x(gcn_selector *self);
-source own_row(gcn_selector *self);
 
 /* Every lane's value, in a register of either kind. A bool is a mask. */
 source lanes_of(gcn_selector *self, const ir_node *node);
