@@ -86,6 +86,7 @@ typedef enum gcn_flag {
     X(V_ADD_U32, "v_add_u32_e64", VOP3, 0x134, "v:44", COMMUTES)                                   \
     X(V_SUB_U32, "v_sub_u32_e64", VOP3, 0x135, "v:44", 0)                                          \
     X(V_MUL_LO_U32, "v_mul_lo_u32", VOP3, 0x285, "v:44", 0)                                        \
+    X(V_MUL_I32_I24, "v_mul_i32_i24_e64", VOP3, 0x106, "v:44", COMMUTES)                           \
     X(V_MUL_HI_I32, "v_mul_hi_i32", VOP3, 0x287, "v:44", 0)                                        \
     X(V_MIN_I32, "v_min_i32_e64", VOP3, 0x10c, "v:44", COMMUTES)                                   \
     X(V_MAX_I32, "v_max_i32_e64", VOP3, 0x10d, "v:44", COMMUTES)                                   \
@@ -110,6 +111,8 @@ typedef enum gcn_flag {
     X(V_MBCNT_HI_U32_B32, "v_mbcnt_hi_u32_b32", VOP3, 0x28d, "v:44", 0)                            \
     X(V_ADD_F32, "v_add_f32_e64", VOP3, 0x101, "v:44", COMMUTES)                                   \
     X(V_MUL_F32, "v_mul_f32_e64", VOP3, 0x105, "v:44", COMMUTES)                                   \
+    X(V_MIN_F32, "v_min_f32_e64", VOP3, 0x10a, "v:44", COMMUTES)                                   \
+    X(V_MAX_F32, "v_max_f32_e64", VOP3, 0x10b, "v:44", COMMUTES)                                   \
     X(V_ADD_CO_U32, "v_add_co_u32_e64", VOP3, 0x119, "v:44", WRITES_VCC)                           \
     X(V_SUB_CO_U32, "v_sub_co_u32_e64", VOP3, 0x11a, "v:44", WRITES_VCC)                           \
     X(V_ADDC_CO_U32, "v_addc_co_u32_e64", VOP3, 0x11c, "v:448", WRITES_VCC)                        \
@@ -121,6 +124,8 @@ typedef enum gcn_flag {
     X(V_ASHRREV_I64, "v_ashrrev_i64", VOP3, 0x291, "V:48", 0)                                      \
     X(V_ADD_F64, "v_add_f64", VOP3, 0x280, "V:88", 0)                                              \
     X(V_MUL_F64, "v_mul_f64", VOP3, 0x281, "V:88", 0)                                              \
+    X(V_MIN_F64, "v_min_f64", VOP3, 0x282, "V:88", 0)                                              \
+    X(V_MAX_F64, "v_max_f64", VOP3, 0x283, "V:88", 0)                                              \
     X(V_FLOOR_F32, "v_floor_f32_e64", VOP3, 0x15f, "v:4", 0)                                       \
     X(V_FLOOR_F64, "v_floor_f64_e64", VOP3, 0x15a, "V:8", 0)                                       \
     X(V_CEIL_F32, "v_ceil_f32_e64", VOP3, 0x15d, "v:4", 0)                                         \
@@ -169,6 +174,8 @@ typedef enum gcn_flag {
     X(V_CMP_NLT_F64, "v_cmp_nlt_f64_e64", VOP3, 0x06e, "S:88", 0)                                  \
     X(V_CMP_NLE_F32, "v_cmp_nle_f32_e64", VOP3, 0x04c, "S:44", 0)                                  \
     X(V_CMP_NLE_F64, "v_cmp_nle_f64_e64", VOP3, 0x06c, "S:88", 0)                                  \
+    X(V_CMP_O_F32, "v_cmp_o_f32_e64", VOP3, 0x047, "S:44", 0)                                      \
+    X(V_CMP_O_F64, "v_cmp_o_f64_e64", VOP3, 0x067, "S:88", 0)                                      \
     X(BUFFER_WBINVL1_VOL, "buffer_wbinvl1_vol", CACHE, 0x03f, "-:", LACKS_SCOPE_BITS)              \
     X(BUFFER_WBL2, "buffer_wbl2", CACHE, 0x028, "-:", NEEDS_SCOPE_BITS)                            \
     X(BUFFER_INV, "buffer_inv", CACHE, 0x029, "-:", NEEDS_SCOPE_BITS)                              \

@@ -8,7 +8,8 @@
 
 enum {
     MAX_HELD_REGISTERS = 16, /* of each file */
-    MAX_TEST_DISTANCE = 32   /* from a mask's definition */
+    MAX_ADVANCE = 6,
+    MAX_TEST_DISTANCE = 32 /* from a mask's definition */
 };
 
 typedef struct scheduler {
@@ -100,16 +101,63 @@ static void group_loads(scheduler *self, instruction_vector *instructions) {
     end_batch(self);
 }
 
-static bool keeps_scc(const machine_instruction *instruction) {
-    return form_of(instruction) && form_of(instruction)->format >= GCN_FORMAT_SOPP;
-}
-
 static bool uses(const machine_instruction *instruction, value_id value) {
     bool found = false;
     for (int i = 0; i <= USE_MASK; i++) {
         found |= instruction->uses[i] == value;
     }
     return found;
+}
+
+static bool is_vector_arithmetic(const machine_instruction *instruction) {
+    return form_of(instruction) && form_of(instruction)->format == GCN_FORMAT_VOP3;
+}
+
+/* Whether the instruction would need padding if it came after the first `count`: see hazards.c. */
+static bool comes_too_soon(machine_instruction *const *instructions, uint32_t count,
+                           const machine_instruction *instruction) {
+    bool too_soon = false;
+    for (uint32_t distance = 1; distance <= 2 && distance <= count; distance++) {
+        const machine_instruction *earlier = instructions[count - distance];
+        too_soon |= is_vector_arithmetic(earlier) && earlier->result &&
+                    (form_of(earlier)->operands[0] == 'S' ||
+                     (distance == 1 && (form_of(earlier)->flags & TRANSCENDENTAL))) &&
+                    uses(instruction, earlier->result);
+    }
+    return too_soon;
+}
+
+/* Whether the instruction at `from` may run at `to` instead. vcc may be live there, but SCC is not,
+ * since its readers follow their comparisons at once. */
+static bool may_advance(machine_instruction *const *instructions, uint32_t from, uint32_t to) {
+    const machine_instruction *moved = instructions[from];
+    bool may = (moved->flags & INSTRUCTION_PURE) && form_of(moved) && !is_load(moved) &&
+               !(form_of(moved)->flags & WRITES_VCC) && !comes_too_soon(instructions, to, moved);
+    for (uint32_t at = to; at < from && may; at++) {
+        may = !instructions[at]->result || !uses(moved, instructions[at]->result);
+    }
+    return may;
+}
+
+/* Puts useful work where no-ops would otherwise go. */
+static void fill_wait_states(const instruction_vector *instructions) {
+    machine_instruction **items = instructions->items;
+    for (uint32_t to = 1; to < instructions->count; to++) {
+        bool waits = is_vector_arithmetic(items[to]) && comes_too_soon(items, to, items[to]);
+        for (uint32_t from = to + 1;
+             waits && from < instructions->count && from - to <= MAX_ADVANCE; from++) {
+            if (may_advance(items, from, to)) {
+                machine_instruction *moved = items[from];
+                memmove(&items[to + 1], &items[to], (from - to) * sizeof(machine_instruction *));
+                items[to] = moved;
+                waits = false;
+            }
+        }
+    }
+}
+
+static bool keeps_scc(const machine_instruction *instruction) {
+    return form_of(instruction) && form_of(instruction)->format >= GCN_FORMAT_SOPP;
 }
 
 /* Tries to have SCC tell whether the mask is empty after the first `count` instructions. The one
@@ -155,6 +203,7 @@ void amdgcn_schedule(machine_function *function) {
                       .made_in = arena_array(function->memory, uint32_t, function->values.count)};
     for_each (block, &function->blocks) {
         group_loads(&self, &block->instructions);
+        fill_wait_states(&block->instructions);
         drop_mask_tests(&block->instructions);
     }
 }

@@ -3,6 +3,7 @@
 #include "compiler/amdgcn/selector.h"
 
 #include <assert.h>
+#include <math.h>
 
 /* The instruction for each kind of operand, where it takes only one. */
 typedef struct direct_row {
@@ -247,6 +248,18 @@ static source shift_high_half(gcn_selector *self, const ir_node *shift) {
                    constant_bits(self, false, input(shift, 1)->immediate & 31), word);
 }
 
+/* The hardware puts -0.0 below 0.0 as Java does, but passes over a NaN. */
+static source extreme(gcn_selector *self, const ir_node *node, source left, source right) {
+    static const gcn_opcode opcodes[2][2] = {{V_MIN_F32, V_MIN_F64}, {V_MAX_F32, V_MAX_F64}};
+    bool wide = type_is_wide(node->type);
+    bool is_number = is_constant(input(node, 1)) && !isnan(ir_float_value(input(node, 1)));
+    source ordered =
+        vector2(self, wide ? V_CMP_O_F64 : V_CMP_O_F32, left, is_number ? left : right);
+    source chosen = vector2(self, opcodes[node->operation == IR_MAX][wide], left, right);
+    source nan = is_number ? left : vector2(self, vector_opcode(IR_ADD, node->type), left, right);
+    return bitwise(self, V_CNDMASK_B32, wide, nan, chosen, ordered);
+}
+
 static source compose(gcn_selector *self, const ir_node *node) {
     ir_type type = node->type;
     bool wide = type_is_wide(type);
@@ -268,6 +281,9 @@ static source compose(gcn_selector *self, const ir_node *node) {
         return multiply_longs(self, left, right);
     case IR_DIV:
         return divide(self, type, left, right);
+    case IR_MIN:
+    case IR_MAX:
+        return extreme(self, node, left, right);
     case IR_BIT_COUNT:
         return vector2(self, V_BCNT_U32_B32, left, constant_bits(self, false, 0));
     case IR_NEG:

@@ -1,4 +1,4 @@
-/* Vector instructions that do the work of two operations on ints. */
+/* Vector instructions that do the work of two operations on ints, or of one on short ones. */
 #include "compiler/amdgcn/selector.h"
 
 /* Each computes outer(inner(a, b), c) from the sources a, b and c. */
@@ -12,8 +12,31 @@ static const fusion fusions[] = {
     {IR_ADD, IR_ADD, V_ADD3_U32},   {IR_ADD, IR_SHL, V_LSHL_ADD_U32},
     {IR_ADD, IR_XOR, V_XAD_U32},    {IR_SHL, IR_ADD, V_ADD_LSHL_U32},
     {IR_OR, IR_SHL, V_LSHL_OR_B32}, {IR_OR, IR_AND, V_AND_OR_B32},
-    {IR_OR, IR_OR, V_OR3_B32},
+    {IR_OR, IR_OR, V_OR3_B32},      {IR_ADD, IR_MUL, V_MAD_I32_I24},
 };
+
+/* Zero unless the node shifts by a constant. */
+static int64_t distance_of(const ir_node *node, ir_operation shift) {
+    return node->operation == shift && is_constant(input(node, 1)) ? input(node, 1)->immediate & 31
+                                                                   : 0;
+}
+
+static bool fits_24_bits(const ir_node *node) {
+    const ir_node *bound = node->operation == IR_AND ? input(node, 1) : node;
+    if (is_constant(bound)) {
+        return bound->immediate < 1 << 23 && bound->immediate >= (bound == node ? -(1 << 23) : 0);
+    }
+    if (node->operation == IR_LOAD) {
+        return heap_element_shift((heap_class)node->immediate) < 2;
+    }
+    return distance_of(node, IR_SHR) >= 8 || distance_of(node, IR_USHR) > 8;
+}
+
+/* Such a product takes a quarter of the time of any other. */
+static bool is_short_product(const ir_node *node) {
+    return node->operation == IR_MUL && fits_24_bits(input(node, 0)) &&
+           fits_24_bits(input(node, 1));
+}
 
 static bool needs_scalar_source(const ir_node *node) {
     return is_uniform(node) && !(is_constant(node) && inline_code(node->immediate, false));
@@ -31,6 +54,7 @@ static source fuse_by_table(gcn_selector *self, const ir_node *node, uint32_t si
     for (const fusion *row = fusions; row < fusions + COUNT_OF(fusions); row++) {
         if (row->outer != node->operation || row->inner != inner->operation ||
             !is_free_to_fuse(self, node, inner) ||
+            (inner->operation == IR_MUL && !is_short_product(inner)) ||
             (needs_scalar_source(last) &&
              (needs_scalar_source(input(inner, 0)) || needs_scalar_source(input(inner, 1))))) {
             continue;
@@ -47,12 +71,6 @@ static source bit_field(gcn_selector *self, gcn_opcode opcode, const ir_node *wo
     source bits = operand_for(self, word);
     source from = constant_bits(self, false, lowest);
     return vector3(self, opcode, bits, from, constant_bits(self, false, width));
-}
-
-/* Zero unless the node shifts by a constant. */
-static int64_t distance_of(const ir_node *node, ir_operation shift) {
-    return node->operation == shift && is_constant(input(node, 1)) ? input(node, 1)->immediate & 31
-                                                                   : 0;
 }
 
 /* A shift right and then a mask of low bits, or a shift left and then one back as far or further.
@@ -94,6 +112,10 @@ source select_fused(gcn_selector *self, const ir_node *node) {
     }
     if (node->inputs.count != 2) {
         return NO_SOURCE;
+    }
+    if (is_short_product(node)) {
+        source left = operand_for(self, input(node, 0));
+        return vector2(self, V_MUL_I32_I24, left, operand_for(self, input(node, 1)));
     }
     source fused = extract_field(self, node);
     uint32_t sides = node_has(node, IS_COMMUTATIVE) ? 2 : 1;

@@ -10,6 +10,7 @@ static bool has_instruction(const ir_node *node) {
     switch (node->operation) {
     case IR_MIN:
     case IR_MAX:
+        return node->type != TYPE_I64;
     case IR_BIT_COUNT:
         return node->type == TYPE_I32;
     case IR_DIV:

@@ -48,6 +48,23 @@ __attribute__((noinline, unused)) static uint64_t called(uint64_t a, uint64_t b)
     return shuffle_words((pattern){a}, (pattern){b});
 }
 
+/* IEEE 754's minimum and maximum, which are Java's: a NaN wins, and -0 is below +0. */
+#ifdef __AMDGCN__
+#define DEFINE_EXTREMES(name, type)                                                                \
+    type minimum_of_##name(type a, type b) __asm("llvm.minimum." #name);                           \
+    type maximum_of_##name(type a, type b) __asm("llvm.maximum." #name);
+#else
+#define DEFINE_EXTREMES(name, type)                                                                \
+    static inline type minimum_of_##name(type a, type b) {                                         \
+        return __builtin_isnan(a) || a < b || (a == b && __builtin_signbit(a)) ? a : b;            \
+    }                                                                                              \
+    static inline type maximum_of_##name(type a, type b) {                                         \
+        return -minimum_of_##name(-a, -b);                                                         \
+    }
+#endif
+DEFINE_EXTREMES(f32, float)
+DEFINE_EXTREMES(f64, double)
+
 #define IS_INT(value) ((value) > -2e9 && (value) < 2e9)
 
 /* The name, the type of the inputs that are worth trying, the result's type, and the result. */
@@ -101,6 +118,7 @@ __attribute__((noinline, unused)) static uint64_t called(uint64_t a, uint64_t b)
     X(and_and_or, u64, u32, (a.u32 & b.u32) | high_half(a))                                        \
     X(unsigned_field, u64, u32, a.u32 >> 5 & 0x7ff)                                                \
     X(signed_field, u64, i32, (int32_t)(a.u32 << 7) >> 19)                                         \
+    X(product_24, u64, u32, (low_24(a) * low_24(b)))                                               \
     X(multiply_24, u64, u32, (low_24(a) * low_24(b)) + high_half(a))                               \
     X(diverge, u64, u64, collatz_steps(a.u64))                                                     \
     X(call, u64, u64, called(a.u64, b.u64))                                                        \
@@ -125,6 +143,9 @@ __attribute__((noinline, unused)) static uint64_t called(uint64_t a, uint64_t b)
     X(unequal_##type, type, u32, a.type != b.type)                                                 \
     X(not_less_##type, type, u32, !(a.type < b.type))                                              \
     X(not_at_most_##type, type, u32, !(a.type <= b.type))                                          \
+    X(ordered_##type, type, u32, !__builtin_isunordered(a.type, b.type))                           \
+    X(minimum_##type, type, type, minimum_of_##type(a.type, b.type))                               \
+    X(maximum_##type, type, type, maximum_of_##type(a.type, b.type))                               \
     X(int_from_##type, type, i32, IS_INT(a.type) ? (int32_t)a.type : 0)                            \
     X(long_from_##type, type, i64, IS_INT(a.type / 4e9) ? (int64_t)a.type : 0)                     \
     X(type##_from_int, u64, type, a.i32)                                                           \
