@@ -1,5 +1,6 @@
 #!/usr/bin/env -S python3 -B
-"""Compares gpujit's AMD code with clang's for the same kernels in C, on the software GPU.
+"""Compares gpujit's AMD code with clang's for the same kernels in C, on the software GPU, and its
+compile time with LLVM's.
 
 The exit status is 1 if a workload fails or gives a wrong result, and 2 for wrong usage.
 """
@@ -110,24 +111,23 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", metavar="WORKLOAD", nargs="*", help="the default is all")
     parser.add_argument("--build", metavar="FOLDER", type=Path, default=Path("build"))
-    parser.add_argument("--processor", choices=PROCESSORS, action="append", help="the default is both")
+    parser.add_argument(
+        "--processor", choices=PROCESSORS, action="append", help="the default is both"
+    )
     arguments = parser.parse_args()
     for name in arguments.names:
         if name not in workloads:
             parser.error(f"there is no workload {name}; choose from {', '.join(workloads)}")
 
+    chosen = [workloads[name] for name in arguments.names or workloads]
+    passed = True
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), Path(folder), PROCESSORS[0])
         try:
             bench.compile_java(JAVA_KERNELS)
-            names = arguments.names or workloads
-            passed = all(
-                [
-                    compare_all(replace(bench, processor=processor), [workloads[name] for name in names])
-                    for processor in arguments.processor or PROCESSORS
-                ]
-            )
-            if TIMED_WORKLOAD in names:
+            for processor in arguments.processor or PROCESSORS:
+                passed &= compare_all(replace(bench, processor=processor), chosen)
+            if workloads[TIMED_WORKLOAD] in chosen:
                 compare_compile_times(bench, workloads[TIMED_WORKLOAD])
         except (BenchError, OSError) as error:
             print(f"{sys.argv[0]}: {error}", file=sys.stderr)

@@ -2,7 +2,7 @@
 
 Ours runs from class files to a code object, with both versions of the kernel. LLVM's runs from
 unoptimised IR to an object file, and leaves out start-up, parsing and verification. Each time is
-that of a first compilation in a new process.
+that of a first compilation in a new process. LLVM's includes the cost of its own timers.
 """
 
 import re
@@ -10,7 +10,7 @@ import statistics
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import CLANG, LLVM_VERSION, Bench, run
+from measure import CLANG, LLVM_VERSION, Bench, BenchError, run
 from workloads import Workload
 
 PROCESSOR = "gfx942"
@@ -43,7 +43,10 @@ def _time_passes(tool: str, report: Path, *arguments: str | Path) -> float:
         *(f"{tool}-{LLVM_VERSION}", "-O2", "-disable-verify", "-time-passes"),
         *(f"-info-output-file={report}", *arguments),
     )
-    return 1e6 * sum(map(float, _PASS_TOTAL.findall(report.read_text())))
+    totals = _PASS_TOTAL.findall(report.read_text())
+    if not totals:
+        raise BenchError(f"{tool} gave no time for its passes")
+    return 1e6 * sum(map(float, totals))
 
 
 def time_compilers(bench: Bench, workload: Workload) -> CompileTimes:
