@@ -1,5 +1,6 @@
 #include "daemon/worker/executor.h"
 
+#include "daemon/polling.h"
 #include "protocol/memory.h"
 
 #include <pthread.h>
@@ -19,6 +20,7 @@ struct executor {
     uv_async_t jobs_finished;
     uv_thread_options_t thread_options;
     job_queue submitted; /* on the loop */
+    polling next_job;    /* likewise */
 
     pthread_mutex_t lock; /* for the rest */
     job_queue finished;
@@ -77,10 +79,20 @@ static bool pick_loop_up(executor *self, job *done) {
     return was_free;
 }
 
+static bool serve_what_has_come(void *context) {
+    executor *self = context;
+    uv_run(self->loop, UV_RUN_NOWAIT);
+    return !STAILQ_EMPTY(&self->submitted);
+}
+
 /* Entered holding the loop. Returns on losing it. */
 static void lead(executor *self) {
     for (;;) {
-        uv_run(self->loop, STAILQ_EMPTY(&self->submitted) ? UV_RUN_DEFAULT : UV_RUN_NOWAIT);
+        if (!STAILQ_EMPTY(&self->submitted)) {
+            serve_what_has_come(self);
+        } else if (!poll_briefly(&self->next_job, serve_what_has_come, self)) {
+            uv_run(self->loop, UV_RUN_DEFAULT);
+        }
         job *next = take_first(&self->submitted);
         if (next) {
             put_loop_down(self);

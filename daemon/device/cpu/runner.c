@@ -18,6 +18,8 @@ enum {
      * stacks gives each lane's innermost frame a set of its own. */
     SET_PERIOD_BYTES = 4 * KIB,
     STACK_SKEW_BYTES = 5 * 64,
+    /* What each version runs in a round of their contest. */
+    ROUND_ITEMS = 64,
     /* Round to nearest, keep denormals, and trap nothing: Java's arithmetic. */
     DEFAULT_MXCSR = 0x1F80
 };
@@ -25,8 +27,12 @@ enum {
 static_assert((int)MAX_LAUNCH_ARGUMENTS <= X86_MAX_ARGUMENTS, "a launch must hold every argument");
 static_assert(DEVICE_THREAD_STACK_BYTES >= 2 * X86_MAX_FRAME_BYTES, "a stack must hold a frame");
 
+static uint64_t block_items(const device_run *run) {
+    return ((const cpu_program *)run->program)->block_items;
+}
+
 uint64_t blocks_per_row(const device_run *run) {
-    return ((uint64_t)run->width + BLOCK_ITEMS - 1) / BLOCK_ITEMS;
+    return (run->width + block_items(run) - 1) / block_items(run);
 }
 
 static bool take_stacks(cpu_runner *self, stack_space *space, rpc_error *error) {
@@ -45,15 +51,16 @@ static bool take_stacks(cpu_runner *self, stack_space *space, rpc_error *error) 
 static void reserve_record_space(cpu_runner *self) {
     const cpu_program *program = (const cpu_program *)self->run->program;
     size_t block_bytes =
-        BLOCK_ITEMS * MAX(program->base.kernel->max_record_bytes, sizeof(deopt_record));
+        program->block_items * MAX(program->base.kernel->max_record_bytes, sizeof(deopt_record));
     size_t wanted = MAX(block_bytes, (size_t)RECORD_SPACE_BYTES);
     if (self->record_space_bytes < wanted) {
         free(self->record_space);
         self->record_space = must_exist(malloc(wanted));
         self->record_space_bytes = wanted;
     }
-    self->slice_items =
-        program->records_stacks ? STACK_COUNT : (uint32_t)(wanted / block_bytes * BLOCK_ITEMS);
+    self->slice_items = program->records_stacks
+                            ? STACK_COUNT
+                            : (uint32_t)(wanted / block_bytes * program->block_items);
 }
 
 bool cpu_runner_begin(cpu_runner *self, const device_run *run, stack_space *space,
@@ -117,7 +124,7 @@ static void run_items(cpu_runner *self, bool scalar, int64_t next, int64_t end) 
 /* Runs a round of the contest on the first items, and returns the first that is left. */
 static int64_t run_round(cpu_runner *self, cpu_program *program, int64_t next, int64_t end) {
     int64_t lanes = program->base.kernel->optimistic.lanes;
-    int64_t share = MIN(BLOCK_ITEMS, (end - next) / (2 * lanes) * lanes);
+    int64_t share = MIN(ROUND_ITEMS, (end - next) / (2 * lanes) * lanes);
     if (share == 0) {
         return next;
     }
@@ -184,9 +191,9 @@ bool cpu_runner_run_blocks(cpu_runner *self, uint64_t first, uint64_t end, rpc_e
     record_batch batch = {0};
     for (uint64_t left = end - first; left > 0 && !is_cancelled(self); y++, column = 0) {
         uint64_t blocks = MIN(left, row_blocks - column);
-        uint64_t end_x = MIN((column + blocks) * BLOCK_ITEMS, run->width);
+        uint64_t end_x = MIN((column + blocks) * block_items(run), run->width);
         self->launch.y = (int32_t)y;
-        if (!run_row(self, (int64_t)(column * BLOCK_ITEMS), (int64_t)end_x, &batch, error)) {
+        if (!run_row(self, (int64_t)(column * block_items(run)), (int64_t)end_x, &batch, error)) {
             return false;
         }
         left -= blocks;

@@ -9,9 +9,9 @@
 #include "daemon/device/cpu/stack_space.h"
 
 /* Work is handed out in blocks, so that only a row's last group of lanes can be partial. A block
- * lies in one row. Blocks are numbered along each row in turn. */
+ * is one of the kernel's widest groups, and lies in one row. Blocks are numbered along each row in
+ * turn. */
 enum {
-    BLOCK_ITEMS = 64,
     /* A thread's stacks: one for each lane of the widest group. */
     STACK_COUNT = 16
 };
@@ -23,6 +23,7 @@ typedef struct cpu_program {
     x86_function *optimistic; /* may be NULL */
     x86_function *scalar;     /* likewise */
     contest contest;
+    uint32_t block_items;
     bool records_stacks; /* whether any site has_stack */
 
     /* How long a block has taken lately. Zero until the program has run. */

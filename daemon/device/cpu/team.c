@@ -1,5 +1,6 @@
 #include "daemon/device/cpu/team.h"
 
+#include "daemon/polling.h"
 #include "protocol/memory.h"
 
 #include <sys/param.h>
@@ -12,7 +13,7 @@ enum {
     /* A chunk is this fraction of a thread's share of what is left. */
     CHUNKS_PER_SHARE = 8,
     /* Bounds the imbalance when all the costly items lie together, and a batch of records. */
-    MAX_CHUNK_BLOCKS = 256
+    MAX_CHUNK_ITEMS = 16 * 1024
 };
 
 /* Lives on the stack of the thread that asked for the run. */
@@ -20,12 +21,13 @@ typedef struct task {
     TAILQ_ENTRY(task) link;
     device_run *run;
     uint64_t block_count;
+    uint64_t max_chunk_blocks;
     atomic_uint_fast64_t next_block;
 
     /* Under the team's lock. */
-    bool open;    /* to helpers; only the task's own thread changes it */
-    bool is_full; /* there is no room for another helper's stacks */
-    uint32_t helper_count;
+    bool open;                /* to helpers; only the task's own thread changes it */
+    bool is_full;             /* there is no room for another helper's stacks */
+    atomic_uint helper_count; /* which that thread may also poll */
     rpc_error *error;
 } task;
 
@@ -33,6 +35,7 @@ typedef struct member {
     LIST_ENTRY(member) link;
     task *task;
     cpu_runner runner;
+    polling last_helper;
 } member;
 
 struct cpu_team {
@@ -43,6 +46,7 @@ struct cpu_team {
     pthread_cond_t task_opened;
     pthread_cond_t helper_left;
     uint32_t helper_count;
+    atomic_uint openings; /* counts tasks, for helpers to poll */
     TAILQ_HEAD(, task) open_tasks;
     LIST_HEAD(, member) busy_members;
     LIST_HEAD(, member) spare_members;
@@ -107,7 +111,7 @@ static uint64_t run_chunk(cpu_team *self, member *worker, uint64_t parts) {
         if (first == work->block_count || atomic_load(&work->run->cancelled)) {
             return 0;
         }
-        size = MIN((work->block_count - first + parts - 1) / parts, (uint64_t)MAX_CHUNK_BLOCKS);
+        size = MIN((work->block_count - first + parts - 1) / parts, work->max_chunk_blocks);
     } while (!atomic_compare_exchange_weak(&work->next_block, &first, first + size));
 
     rpc_error error;
@@ -136,13 +140,35 @@ static task *task_most_in_need(cpu_team *self) {
     return best;
 }
 
+typedef struct vigil {
+    const cpu_team *team;
+    unsigned openings_seen;
+} vigil;
+
+static bool has_new_task(void *context) {
+    const vigil *self = context;
+    return self->team->openings != self->openings_seen;
+}
+
+/* With the lock held. In a loop of calls the next task comes sooner than a sleeper could wake. */
+static void await_task(cpu_team *self, polling *habit) {
+    vigil watch = {self, self->openings};
+    pthread_mutex_unlock(&self->lock);
+    poll_briefly(habit, has_new_task, &watch);
+    pthread_mutex_lock(&self->lock);
+    while (!has_new_task(&watch)) {
+        pthread_cond_wait(&self->task_opened, &self->lock);
+    }
+}
+
 static void help(void *team) {
     cpu_team *self = team;
+    polling next_task = {0};
     pthread_mutex_lock(&self->lock);
     for (;;) {
         task *work = task_most_in_need(self);
         if (!work) {
-            pthread_cond_wait(&self->task_opened, &self->lock);
+            await_task(self, &next_task);
             continue;
         }
         work->helper_count++;
@@ -168,6 +194,7 @@ static void open_to_helpers(cpu_team *self, task *work) {
     uint64_t wanted = MIN(self->core_count, blocks_left(work)) - 1;
     pthread_mutex_lock(&self->lock);
     work->open = true;
+    self->openings++;
     TAILQ_INSERT_TAIL(&self->open_tasks, work, link);
     uv_thread_t thread;
     while (self->helper_count < wanted && uv_thread_create_ex(&thread, &options, help, self) == 0) {
@@ -220,8 +247,16 @@ static bool begin_leading(cpu_team *self, member *leader, rpc_error *error) {
     return true;
 }
 
+static bool has_no_helpers(void *work) {
+    return ((const task *)work)->helper_count == 0;
+}
+
 bool cpu_team_run(cpu_team *self, device_run *run, rpc_error *error) {
-    task work = {.run = run, .block_count = blocks_per_row(run) * run->height, .error = error};
+    const cpu_program *program = (const cpu_program *)run->program;
+    task work = {.run = run,
+                 .block_count = blocks_per_row(run) * run->height,
+                 .max_chunk_blocks = MAX_CHUNK_ITEMS / program->block_items,
+                 .error = error};
     pthread_mutex_lock(&self->lock);
     member *leader = join(self, &work);
     pthread_mutex_unlock(&self->lock);
@@ -229,6 +264,9 @@ bool cpu_team_run(cpu_team *self, device_run *run, rpc_error *error) {
     if (begin_leading(self, leader, error)) {
         lead(self, leader);
         cpu_runner_end(&leader->runner, &self->stacks);
+    }
+    if (!has_no_helpers(&work)) {
+        poll_briefly(&leader->last_helper, has_no_helpers, &work);
     }
 
     pthread_mutex_lock(&self->lock);

@@ -1,6 +1,5 @@
 package gpujit.internal.rpc;
 
-import gpujit.internal.support.Parallel;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -22,16 +21,16 @@ import java.nio.file.Path;
 final class MessageSocket implements Closeable, Unpacking.Source {
     /** The JDK copies all that is offered to a write, however little of it the socket takes. */
     private static final int WRITE_BYTES = 256 * 1024;
-    /** Going to sleep and being woken takes about as long as a short call, so an answer this near is polled for. */
-    private static final long POLL_NANOS = Parallel.THREADS > 1 ? 60_000 : 0;
+    private static final long POLL_NANOS = 60_000;
+    private static final int MOST_PENALTY = 255;
 
     private final SocketChannel channel;
     private final Selector readable;
     private final Selector writable;
     private final Packing packing = new Packing();
     private final Unpacking unpacking = new Unpacking(this);
-    /** Whether the last message came within {@link #POLL_NANOS}. A long run needs this thread's core. */
-    private boolean answersAreQuick;
+    private int waitsToSkip;
+    private int penalty;
 
     private MessageSocket(SocketChannel channel) throws IOException {
         this.channel = channel;
@@ -61,14 +60,7 @@ final class MessageSocket implements Closeable, Unpacking.Source {
 
     /** Returns true once a message has begun to arrive, or false at an interrupt or the time limit; 0 is none. */
     boolean awaitMessage(long milliseconds) throws IOException {
-        long start = System.nanoTime();
-        while (answersAreQuick && System.nanoTime() - start < POLL_NANOS && !unpacking.poll()) {
-            // The worker may have been woken on this very core.
-            Thread.yield();
-        }
-        boolean arrived = unpacking.hasBytes() || select(readable, milliseconds);
-        answersAreQuick = System.nanoTime() - start < POLL_NANOS;
-        return arrived;
+        return unpacking.hasBytes() || pollBriefly() || select(readable, milliseconds);
     }
 
     /** Returns the next message. */
@@ -105,6 +97,26 @@ final class MessageSocket implements Closeable, Unpacking.Source {
         try (readable; writable) {
             channel.close();
         }
+    }
+
+    /**
+     * Going to sleep and being woken takes as long as a short call does. But polling is a waste in a long one, and a
+     * hindrance if the worker needs this core. So after each poll that comes to nothing, twice as many are skipped.
+     */
+    private boolean pollBriefly() throws IOException {
+        if (waitsToSkip > 0) {
+            waitsToSkip--;
+            return false;
+        }
+        for (long start = System.nanoTime(); System.nanoTime() - start < POLL_NANOS; Thread.onSpinWait()) {
+            if (unpacking.poll()) {
+                penalty /= 2;
+                return true;
+            }
+        }
+        penalty = Math.min(2 * penalty + 1, MOST_PENALTY);
+        waitsToSkip = penalty;
+        return false;
     }
 
     private static boolean select(Selector selector, long milliseconds) throws IOException {
