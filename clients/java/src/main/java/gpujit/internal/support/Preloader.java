@@ -1,5 +1,8 @@
 package gpujit.internal.support;
 
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -39,8 +42,16 @@ public final class Preloader implements Runnable {
             for (String name : CLASSES) {
                 load(name);
             }
-        } catch (ClassNotFoundException | LinkageError unloadable) {
-            // The loader may have been closed. If the class matters, the call that needs it will say so.
+            mapAnyFile();
+        } catch (ClassNotFoundException | LinkageError | IOException unloadable) {
+            // The loader may have been closed. If any of this matters, the call that needs it will say so.
+        }
+    }
+
+    /** The first mapping has the JDK link a reflective call, which takes Java 25 some 40 ms. */
+    private static void mapAnyFile() throws IOException {
+        try (FileChannel file = FileChannel.open(Path.of(System.getProperty("java.home"), "release"))) {
+            file.map(FileChannel.MapMode.READ_ONLY, 0, 1);
         }
     }
 
