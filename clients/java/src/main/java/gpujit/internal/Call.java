@@ -73,6 +73,18 @@ final class Call {
         return escaped;
     }
 
+    /** Takes no notice of an interrupt. */
+    List<Throwable> performOnJvm(String why) {
+        try {
+            kernel = KernelClass.bind(job.kernel(), job.dimensions());
+        } catch (Declined unknown) {
+            // The JVM can call a kernel whose method it does not know.
+        }
+        report.fellBack(why);
+        runOnJvm();
+        return escaped;
+    }
+
     private void compileAndRunDespiteRestart() throws Declined {
         try {
             compileAndRun();

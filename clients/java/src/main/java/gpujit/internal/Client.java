@@ -54,6 +54,11 @@ public final class Client implements AutoCloseable {
         return new Call(this, job, report).perform();
     }
 
+    /** As {@link #attempt}, without the device, for a reason that the report will give. */
+    public List<Throwable> attemptOnJvm(Job job, CallReport report, String reason) {
+        return new Call(this, job, report).performOnJvm(reason);
+    }
+
     /** Returns an empty report for a call that is about to begin. */
     public CallReport newReport(long workItems) {
         requireOpen();

@@ -151,7 +151,7 @@ public final class KeptArray {
         placed = new HeapObject(array, segment, 0);
     }
 
-    private boolean hasUnfetchedWrites() {
+    boolean hasUnfetchedWrites() {
         return placed != null && placed.hasSnapshot();
     }
 

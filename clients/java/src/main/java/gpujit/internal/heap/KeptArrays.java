@@ -142,6 +142,13 @@ public final class KeptArrays {
         return current;
     }
 
+    /** Returns whether the JVM lacks something that items wrote to a kept array, and can no longer get it. */
+    public boolean hasLostResults() {
+        boolean[] found = {false};
+        locked(() -> arrays.values().forEach(array -> found[0] |= array.isLost() && array.hasUnfetchedWrites()));
+        return found[0];
+    }
+
     /** Begins a call that uses these values, and throws if one of them was lost. */
     public Lease lease(Object[] arguments) {
         Lease lease = new Lease();
@@ -189,8 +196,7 @@ public final class KeptArrays {
     }
 
     /** Writes nothing to the JVM until nothing can fail. */
-    private void bringHome() {
-        List<KeptArray> valid = validArrays();
+    private void bringHome(List<KeptArray> valid) {
         valid.forEach(KeptArray::beginFetch);
         valid.forEach(KeptArray::finishFetch);
         atHome = true;
@@ -265,11 +271,13 @@ public final class KeptArrays {
                 callsOnJvm++;
                 endRun();
                 awaitUntil(() -> atHome || arrays.values().stream().noneMatch(KeptArray::isInUse));
-                // Another call may have failed on the same arrays, and taken this one's results with it.
+                // Another call may have failed on the same arrays, and taken this one's results with it. The list comes
+                // first, so that an array which is lost meanwhile fails its fetch and is not left out.
+                List<KeptArray> valid = validArrays();
                 onDevice.values().forEach(KeptArray::requireNotLost);
                 try {
                     if (!atHome) {
-                        bringHome();
+                        bringHome(valid);
                     }
                 } catch (GpuException failure) {
                     lose(failure.getMessage());

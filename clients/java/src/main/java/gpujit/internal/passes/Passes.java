@@ -1,11 +1,13 @@
 package gpujit.internal.passes;
 
+import gpujit.GpuException;
 import gpujit.Kernel;
 import gpujit.Kernel2D;
 import gpujit.Report;
 import gpujit.internal.CallReport;
 import gpujit.internal.Client;
 import gpujit.internal.kernel.Job;
+import gpujit.internal.rpc.Stopped;
 import gpujit.internal.support.Escapes;
 import gpujit.internal.support.Wrappers;
 import java.util.ArrayList;
@@ -27,6 +29,7 @@ public final class Passes implements AutoCloseable {
     private final int count;
     private final UserFunction function;
     private final CallReport report;
+    private final Effects effects = new Effects();
     private final List<Throwable> fromItems = new ArrayList<>();
     private List<Throwable> fromCombining = List.of();
     private boolean copyingDominates;
@@ -53,7 +56,7 @@ public final class Passes implements AutoCloseable {
 
     /** Returns room on the device, which is empty so far. */
     public Scratch scratch() {
-        return new Scratch(client.kept(), client.scratchPool());
+        return effects.watch(new Scratch(client.kept(), client.scratchPool()));
     }
 
     /**
@@ -89,7 +92,8 @@ public final class Passes implements AutoCloseable {
         wrapped.add(0, function.function().getClass());
         CallReport part = client.newReport(size);
         try {
-            List<Throwable> escaped = client.attempt(new Job(kernel, 1, size, 1, wrapped), part);
+            List<Throwable> escaped = attempt(new Job(kernel, 1, size, 1, wrapped, effects), part, true);
+            effects.afterPass();
             fromItems.addAll(escaped.subList(0, Math.min(escaped.size(), Escapes.KEPT - fromItems.size())));
         } finally {
             report.addItems(part, deopt -> new UserDeopt(deopt, first, function));
@@ -137,7 +141,7 @@ public final class Passes implements AutoCloseable {
         if (fromCombining.isEmpty() && size > 0) {
             CallReport part = client.newReport(size);
             try {
-                fromCombining = client.attempt(new Job(kernel, 1, size, 1, List.of(wrapped)), part);
+                fromCombining = attempt(new Job(kernel, 1, size, 1, List.of(wrapped)), part, false);
             } finally {
                 report.addCombining(part);
             }
@@ -162,6 +166,26 @@ public final class Passes implements AutoCloseable {
     public void close() {
         client.noteReport(report);
         Trial.noteCall(function.function(), report.deoptCount() > 0);
+    }
+
+    /**
+     * A pass that fails has had no effect, so the JVM can run it instead, and does if an earlier one may have had any.
+     * But items that were stopped on purpose might never end there, and none can do without a lost array's contents.
+     */
+    private List<Throwable> attempt(Job job, CallReport part, boolean runsItems) {
+        boolean mustFinish = effects.haveBegun();
+        try {
+            return client.attempt(job, part);
+        } catch (GpuException failure) {
+            if (!mustFinish) {
+                throw failure;
+            }
+            boolean isStopped = failure instanceof Stopped || Thread.currentThread().isInterrupted();
+            if (runsItems && isStopped || client.kept().hasLostResults()) {
+                throw new GpuException(failure.getMessage() + "; any side effects of earlier items stay", failure);
+            }
+            return client.attemptOnJvm(job, part, failure.getMessage());
+        }
     }
 
     private static void hideWrappers(Throwable thrown) {

@@ -17,6 +17,7 @@ public final class Scratch implements AutoCloseable {
     private final ScratchPool pool;
     private long[] array = {};
     private KeptArray onDevice;
+    private boolean staysHome;
 
     Scratch(KeptArrays kept, ScratchPool pool) {
         this.kept = kept;
@@ -47,17 +48,29 @@ public final class Scratch implements AutoCloseable {
             array = new long[(int) length];
         } else {
             array = pool.take((int) length, useful);
-            onDevice = kept.keepScratch(array);
+            onDevice = staysHome ? null : kept.keepScratch(array);
         }
+    }
+
+    /** Makes the JVM's copy the truth, as it stands, and has each pass copy it like any other array. */
+    void stayHome() {
+        staysHome = true;
+        leaveDevice();
     }
 
     @Override
     public void close() {
-        if (onDevice != null) {
-            kept.release(List.of(onDevice));
+        leaveDevice();
+        if (array.length > WORTH_COPYING) {
             pool.give(array);
         }
-        onDevice = null;
         array = new long[0];
+    }
+
+    private void leaveDevice() {
+        if (onDevice != null) {
+            kept.release(List.of(onDevice));
+            onDevice = null;
+        }
     }
 }

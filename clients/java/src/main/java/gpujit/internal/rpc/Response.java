@@ -22,7 +22,8 @@ public record Response(Reply error, Reply result) {
     /** Returns the result, or throws the error. */
     public Reply orThrow() {
         if (failed()) {
-            throw new GpuException(explanation());
+            boolean isStopped = failedWith("timeout") || failedWith("cancelled");
+            throw isStopped ? new Stopped(explanation()) : new GpuException(explanation());
         }
         return result;
     }
