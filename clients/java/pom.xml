@@ -23,7 +23,6 @@
             <groupId>org.msgpack</groupId>
             <artifactId>msgpack-core</artifactId>
             <version>0.9.12</version>
-            <scope>test</scope>
         </dependency>
         <dependency>
             <groupId>org.ow2.asm</groupId>
@@ -209,8 +208,20 @@
                             <dependencyReducedPomLocation>${project.build.directory}/pom.xml</dependencyReducedPomLocation>
                             <relocations>
                                 <relocation>
+                                    <pattern>org.msgpack</pattern>
+                                    <shadedPattern>gpujit.internal.shaded.msgpack</shadedPattern>
+                                </relocation>
+                                <relocation>
                                     <pattern>org.objectweb.asm</pattern>
                                     <shadedPattern>gpujit.internal.shaded.asm</shadedPattern>
+                                </relocation>
+                                <!-- msgpack-core looks Unsafe up by name, and Java 24 warns of its use. Renaming what
+                                     it looks for makes our copy alone take its portable buffer; the system property
+                                     for that would reach the application's copy too. -->
+                                <relocation>
+                                    <rawString>true</rawString>
+                                    <pattern>^sun\.misc\.Unsafe$</pattern>
+                                    <shadedPattern>gpujit.internal.shaded.NoUnsafe</shadedPattern>
                                 </relocation>
                             </relocations>
                             <filters>

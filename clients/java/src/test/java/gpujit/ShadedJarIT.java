@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import gpujit.programs.HotThrows;
+import gpujit.programs.OwnMsgpack;
 import gpujit.programs.Quiet;
 import java.io.File;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.msgpack.core.MessagePack;
 
 /** The finished jar as a user meets it: in a JVM of its own with no flags, starting a private daemon. */
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -54,7 +56,8 @@ class ShadedJarIT {
     }
 
     @Test
-    void hasNoClassThatCouldClashWithTheApplications() throws Exception {
+    void leavesTheApplicationsMsgpackAlone() throws Exception {
+        assertTrue(run(THIS_JDK, Map.of(), OwnMsgpack.class).endsWith("\nMessageBuffer\n"));
         try (JarFile jar = new JarFile(JAR)) {
             assertEquals(List.of(), jar.stream().map(JarEntry::getName)
                     .filter(name -> name.endsWith(".class") && !name.startsWith("gpujit/")).toList());
@@ -97,7 +100,7 @@ class ShadedJarIT {
     /** Returns all that a program printed, on either stream. */
     private String run(Path jdk, Map<String, String> environment, Class<?> program, String... arguments)
             throws Exception {
-        String classPath = String.join(File.pathSeparator, JAR, origin(program));
+        String classPath = String.join(File.pathSeparator, JAR, origin(program), origin(MessagePack.class));
         ProcessBuilder builder = new ProcessBuilder(jdk.resolve("bin/java").toString(),
                 "-Djava.io.tmpdir=" + temporary, "-cp", classPath, program.getName());
         builder.command().addAll(List.of(arguments));
