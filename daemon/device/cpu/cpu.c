@@ -101,7 +101,6 @@ static device_program *cpu_load(device *self, compiled_kernel *kernel, rpc_error
     program->exact = entry_of(code, kernel->exact);
     program->optimistic = entry_of(code, kernel->optimistic);
     program->scalar = entry_of(code, kernel->scalar);
-    program->block_items = MAX(kernel->exact.lanes, kernel->optimistic.lanes);
     for (uint32_t site = 0; site < kernel->site_count; site++) {
         program->records_stacks |= kernel->sites[site].has_stack;
     }

@@ -27,8 +27,9 @@ enum {
 static_assert((int)MAX_LAUNCH_ARGUMENTS <= X86_MAX_ARGUMENTS, "a launch must hold every argument");
 static_assert(DEVICE_THREAD_STACK_BYTES >= 2 * X86_MAX_FRAME_BYTES, "a stack must hold a frame");
 
-static uint64_t block_items(const device_run *run) {
-    return ((const cpu_program *)run->program)->block_items;
+uint64_t block_items(const device_run *run) {
+    const compiled_kernel *kernel = run->program->kernel;
+    return MAX(kernel->exact.lanes, kernel->optimistic.lanes);
 }
 
 uint64_t blocks_per_row(const device_run *run) {
@@ -51,7 +52,7 @@ static bool take_stacks(cpu_runner *self, stack_space *space, rpc_error *error) 
 static void reserve_record_space(cpu_runner *self) {
     const cpu_program *program = (const cpu_program *)self->run->program;
     size_t block_bytes =
-        program->block_items * MAX(program->base.kernel->max_record_bytes, sizeof(deopt_record));
+        block_items(self->run) * MAX(program->base.kernel->max_record_bytes, sizeof(deopt_record));
     size_t wanted = MAX(block_bytes, (size_t)RECORD_SPACE_BYTES);
     if (self->record_space_bytes < wanted) {
         free(self->record_space);
@@ -60,7 +61,7 @@ static void reserve_record_space(cpu_runner *self) {
     }
     self->slice_items = program->records_stacks
                             ? STACK_COUNT
-                            : (uint32_t)(wanted / block_bytes * program->block_items);
+                            : (uint32_t)(wanted / block_bytes * block_items(self->run));
 }
 
 bool cpu_runner_begin(cpu_runner *self, const device_run *run, stack_space *space,

@@ -23,7 +23,6 @@ typedef struct cpu_program {
     x86_function *optimistic; /* may be NULL */
     x86_function *scalar;     /* likewise */
     contest contest;
-    uint32_t block_items;
     bool records_stacks; /* whether any site has_stack */
 
     /* How long a block has taken lately. Zero until the program has run. */
@@ -41,6 +40,7 @@ typedef struct cpu_runner {
     stack_plan stacks;
 } cpu_runner;
 
+uint64_t block_items(const device_run *run);
 uint64_t blocks_per_row(const device_run *run);
 
 /* Prepares the runner and the calling thread, and leaves `launch.cancel` alone. It returns false as

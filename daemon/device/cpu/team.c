@@ -252,10 +252,9 @@ static bool has_no_helpers(void *work) {
 }
 
 bool cpu_team_run(cpu_team *self, device_run *run, rpc_error *error) {
-    const cpu_program *program = (const cpu_program *)run->program;
     task work = {.run = run,
                  .block_count = blocks_per_row(run) * run->height,
-                 .max_chunk_blocks = MAX_CHUNK_ITEMS / program->block_items,
+                 .max_chunk_blocks = MAX_CHUNK_ITEMS / block_items(run),
                  .error = error};
     pthread_mutex_lock(&self->lock);
     member *leader = join(self, &work);

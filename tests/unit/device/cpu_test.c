@@ -16,8 +16,10 @@ enum {
 };
 
 static deopt_site site = {.record_bytes = sizeof(deopt_record)};
-static compiled_kernel kernel = {
-    .site_count = 1, .sites = &site, .max_record_bytes = sizeof(deopt_record)};
+static compiled_kernel kernel = {.exact.lanes = LANES,
+                                 .site_count = 1,
+                                 .sites = &site,
+                                 .max_record_bytes = sizeof(deopt_record)};
 static cpu_program program = {.base.kernel = &kernel};
 static record_budget budget = {.limit = UINT64_MAX};
 static record_list records;

@@ -11,6 +11,12 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
+import org.msgpack.core.MessageBufferPacker;
+import org.msgpack.core.MessagePack;
+import org.msgpack.core.MessagePackException;
+import org.msgpack.core.MessageUnpacker;
+import org.msgpack.core.buffer.MessageBuffer;
+import org.msgpack.core.buffer.MessageBufferInput;
 
 /**
  * Whole msgpack values over a Unix socket. Any thread may send, and one at a time may receive.
@@ -18,7 +24,8 @@ import java.nio.file.Path;
  * <p>The channel is non-blocking because an interrupt closes a blocking one, for every thread. Here an interrupt only
  * ends {@link #awaitMessage}, and the thread's flag stays set.
  */
-final class MessageSocket implements Closeable, Unpacking.Source {
+final class MessageSocket implements Closeable {
+    private static final int READ_BYTES = 64 * 1024;
     /** The JDK copies all that is offered to a write, however little of it the socket takes. */
     private static final int WRITE_BYTES = 256 * 1024;
     private static final long POLL_NANOS = 60_000;
@@ -27,8 +34,10 @@ final class MessageSocket implements Closeable, Unpacking.Source {
     private final SocketChannel channel;
     private final Selector readable;
     private final Selector writable;
-    private final Packing packing = new Packing();
-    private final Unpacking unpacking = new Unpacking(this);
+    private final MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
+    private final Input input = new Input();
+    private final MessageUnpacker unpacker = MessagePack.newDefaultUnpacker(input);
+    private long bytesReceived;
     private int waitsToSkip;
     private int penalty;
 
@@ -50,7 +59,9 @@ final class MessageSocket implements Closeable, Unpacking.Source {
 
     /** Sends a value that {@link Packing} knows. */
     synchronized void send(Object message) throws IOException {
-        ByteBuffer bytes = packing.pack(message);
+        packer.clear();
+        Packing.pack(packer, message);
+        ByteBuffer bytes = ByteBuffer.wrap(packer.toByteArray());
         for (int end = bytes.limit(); bytes.position() < end;) {
             if (channel.write(bytes.limit(Math.min(end, bytes.position() + WRITE_BYTES))) == 0) {
                 selectDespiteInterrupt(writable);
@@ -60,26 +71,16 @@ final class MessageSocket implements Closeable, Unpacking.Source {
 
     /** Returns true once a message has begun to arrive, or false at an interrupt or the time limit; 0 is none. */
     boolean awaitMessage(long milliseconds) throws IOException {
-        return unpacking.hasBytes() || pollBriefly() || select(readable, milliseconds);
+        return unpacker.getTotalReadBytes() < bytesReceived || pollBriefly() || select(readable, milliseconds);
     }
 
     /** Returns the next message. */
     Reply receive() throws IOException {
-        return unpacking.unpack();
-    }
-
-    @Override
-    public int read(byte[] buffer) throws IOException {
-        int count = channel.read(ByteBuffer.wrap(buffer));
-        if (count < 0) {
-            throw new EOFException("the connection was closed");
+        try {
+            return Unpacking.unpack(unpacker);
+        } catch (MessagePackException malformed) {
+            throw new IOException("the peer does not speak msgpack: " + malformed.getMessage(), malformed);
         }
-        return count;
-    }
-
-    @Override
-    public void await() throws IOException {
-        selectDespiteInterrupt(readable);
     }
 
     /** Makes sure that the peer, if it is still there, ends the connection. */
@@ -109,7 +110,7 @@ final class MessageSocket implements Closeable, Unpacking.Source {
             return false;
         }
         for (long start = System.nanoTime(); System.nanoTime() - start < POLL_NANOS; Thread.onSpinWait()) {
-            if (unpacking.poll()) {
+            if (input.poll()) {
                 penalty /= 2;
                 return true;
             }
@@ -140,6 +141,40 @@ final class MessageSocket implements Closeable, Unpacking.Source {
     private static void restoreInterrupt(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The unpacker cannot stop within a value, so this waits for the rest of one. */
+    private final class Input implements MessageBufferInput {
+        private final byte[] bytes = new byte[READ_BYTES];
+        private int waiting;
+
+        /** Returns whether there are bytes for {@link #next}. The unpacker must have used up the last ones. */
+        boolean poll() throws IOException {
+            if (waiting == 0) {
+                int count = channel.read(ByteBuffer.wrap(bytes));
+                if (count < 0) {
+                    throw new EOFException("the connection was closed");
+                }
+                waiting = count;
+                bytesReceived += count;
+            }
+            return waiting > 0;
+        }
+
+        @Override
+        public MessageBuffer next() throws IOException {
+            while (!poll()) {
+                selectDespiteInterrupt(readable);
+            }
+            MessageBuffer buffer = MessageBuffer.wrap(bytes, 0, waiting);
+            waiting = 0;
+            return buffer;
+        }
+
+        @Override
+        public void close() throws IOException {
+            channel.close();
         }
     }
 }

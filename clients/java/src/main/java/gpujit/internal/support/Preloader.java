@@ -5,6 +5,8 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.msgpack.core.MessageBufferPacker;
+import org.msgpack.core.MessagePack;
 
 /**
  * Loads the classes of a first call on another core, while the caller is in the JDK opening its first socket, which
@@ -39,6 +41,7 @@ public final class Preloader implements Runnable {
     @Override
     public void run() {
         try {
+            useMsgpack();
             for (String name : CLASSES) {
                 load(name);
             }
@@ -46,6 +49,12 @@ public final class Preloader implements Runnable {
         } catch (ClassNotFoundException | LinkageError | IOException unloadable) {
             // The loader may have been closed. If any of this matters, the call that needs it will say so.
         }
+    }
+
+    private static void useMsgpack() throws IOException {
+        MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
+        packer.packNil();
+        MessagePack.newDefaultUnpacker(packer.toByteArray()).skipValue();
     }
 
     /** The first mapping has the JDK link a reflective call, which takes Java 25 some 40 ms. */

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
+import java.math.BigInteger;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
@@ -23,11 +24,15 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.msgpack.core.MessageBufferPacker;
+import org.msgpack.core.MessagePack;
+import org.msgpack.core.MessageUnpacker;
 
 /** The transport, with the test as its peer. */
 @Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -35,7 +40,7 @@ class ConnectionTest {
     private final ExecutorService callers = Executors.newCachedThreadPool();
     private Connection connection;
     private SocketChannel peer;
-    private Unpacking requests;
+    private MessageUnpacker requests;
 
     @BeforeEach
     void connect(@TempDir Path folder) throws IOException {
@@ -45,7 +50,7 @@ class ConnectionTest {
             connection = new Connection(path);
             peer = listener.accept();
         }
-        requests = PackingTest.unpacking(peer);
+        requests = MessagePack.newDefaultUnpacker(peer);
     }
 
     @AfterEach
@@ -129,6 +134,27 @@ class ConnectionTest {
     }
 
     @Test
+    void namesValuesThatNestTooDeeply() throws IOException {
+        byte[] arrays = new byte[1000];
+        Arrays.fill(arrays, (byte) 0x91);
+        peer.write(ByteBuffer.wrap(arrays));
+        Exception failure = assertThrows(IOException.class, () -> connection.exchange("hello", Map.of(), false));
+        assertEquals("the peer's values are nested more than 32 deep", failure.getMessage());
+    }
+
+    @Test
+    void readsLongArraysAndAllSixtyFourBits() throws IOException {
+        MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
+        packer.packArrayHeader(5000);
+        for (int index = 0; index < 5000; index++) {
+            packer.packBigInteger(BigInteger.ONE.shiftLeft(Long.SIZE).subtract(BigInteger.valueOf(index + 1)));
+        }
+        List<Reply> values = Unpacking.unpack(MessagePack.newDefaultUnpacker(packer.toByteArray())).asList();
+        assertEquals(LongStream.range(0, 5000).map(index -> ~index).boxed().toList(),
+                values.stream().map(Reply::asLong).toList());
+    }
+
+    @Test
     void givesUpGreetingASilentPeer() {
         Exception failure =
                 assertThrows(IOException.class, () -> connection.greet("hello", Map.of(), Duration.ofMillis(20)));
@@ -140,11 +166,13 @@ class ConnectionTest {
     }
 
     private Reply nextRequest() throws IOException {
-        return requests.unpack();
+        return Unpacking.unpack(requests);
     }
 
     private void answer(Reply request) throws IOException {
+        MessageBufferPacker packer = MessagePack.newDefaultBufferPacker();
         byte[] bytes = request.get(3).get(0).get("bytes").asBytes();
-        peer.write(new Packing().pack(Arrays.asList(1, request.get(1).asLong(), null, bytes)));
+        Packing.pack(packer, Arrays.asList(1, request.get(1).asLong(), null, bytes));
+        peer.write(ByteBuffer.wrap(packer.toByteArray()));
     }
 }
