@@ -45,6 +45,18 @@ Test(lifetime, workers_die_with_a_killed_supervisor_whose_sockets_are_then_repla
     cr_assert_eq(connect_and_greet()->number, 1);
 }
 
+Test(lifetime, removes_a_killed_daemons_shared_files_and_not_a_live_ones) {
+    start_daemon();
+    place unopened = create_segment(connect_and_greet(), 4096);
+    outcome other =
+        run_program(ARGUMENTS(GPUJITD, "--socket", in_folder("other.sock"), "--exit-with-stdin"));
+    cr_assert_eq(other.status, 0);
+    cr_assert_eq(access(unopened.path, F_OK), 0);
+    stop_daemon(SIGKILL);
+    start_daemon();
+    cr_assert_neq(access(unopened.path, F_OK), 0);
+}
+
 Test(lifetime, leaves_a_live_daemons_sockets_alone) {
     start_daemon();
     assert_start_fails(daemon_socket(), "another daemon is listening");

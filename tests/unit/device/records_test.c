@@ -2,6 +2,7 @@
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     BARE_SITE,
@@ -106,6 +107,7 @@ Test(records, the_budget_is_enforced_and_restored) {
         first_x += 64;
     }
     cr_assert_eq(error.code, RPC_LIMIT_EXCEEDED);
+    cr_assert(strstr(error.message, "1 MiB (limits.memory_per_client)"));
     cr_assert_leq(budget.used, budget.limit);
     record_list_release(&list);
     cr_assert_eq(budget.used, 0);

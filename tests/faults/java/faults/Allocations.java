@@ -65,6 +65,9 @@ final class Allocations {
                         + (persists ? " and all after it" : ""), failure);
             }
         }
+        if (most == Integer.MAX_VALUE) {
+            System.out.printf("%s: allocations %d to %d%n", stage, before + 1, last);
+        }
         return last;
     }
 

@@ -21,6 +21,17 @@ final class Kills {
         tally.print("Workers killed");
     }
 
+    /** A client may be handed to one that is dying, and then connects again without a word. */
+    static void ofSpares(Daemon daemon, int count) throws Exception {
+        daemon.revive();
+        for (int kill = 0; kill < count; kill++) {
+            awaitSpare(daemon).destroyForcibly();
+            daemon.connect().close();
+            Checks.noteProgress();
+        }
+        System.out.printf("Spare workers killed: %,d%n", count);
+    }
+
     static void ofSupervisors(Daemon daemon, Random random, int count) throws Exception {
         Tally tally = new Tally();
         for (int kill = 0; kill < count; kill++) {
@@ -47,16 +58,19 @@ final class Kills {
         LockSupport.parkNanos(random.nextLong(LONGEST_PAUSE_NANOSECONDS >> random.nextInt(5)));
     }
 
+    /** Returns the worker that will serve the next client. One that has been killed is replaced when a client comes. */
+    private static ProcessHandle awaitSpare(Daemon daemon) throws Exception {
+        daemon.connect().close();
+        daemon.awaitRest(0);
+        return daemon.workers().get(0);
+    }
+
     /** Repeats some work until the kill has come. Returns the setbacks. */
     private static List<String> survive(Daemon daemon, Random random, boolean killsSupervisor) throws Exception {
         Work work = Work.values()[random.nextInt(Work.values().length)];
         Random killers = new Random(random.nextLong());
         daemon.revive();
-        // The one process that is waiting now is the one that will serve.
-        daemon.connect().close();
-        daemon.awaitRest(0);
-        Checks.await(() -> daemon.workers().size() == 1);
-        ProcessHandle target = killsSupervisor ? daemon.supervisor() : daemon.workers().get(0);
+        ProcessHandle target = killsSupervisor ? daemon.supervisor() : awaitSpare(daemon);
         CompletableFuture<Void> killed = CompletableFuture.runAsync(() -> {
             pause(killers);
             target.destroyForcibly();

@@ -57,13 +57,14 @@ final class Main {
             case "overflows" -> Overflows.run(daemon, isQuick ? 1500 : 20_000);
             case "kills" -> {
                 Kills.ofWorkers(daemon, random, isQuick ? 12 : 300);
+                Kills.ofSpares(daemon, isQuick ? 12 : 100);
                 Kills.ofSupervisors(daemon, random, isQuick ? 12 : 300);
                 Kills.ofClients(daemon, random, isQuick ? 1 : 20);
             }
             default -> {
                 Instant end = Instant.now().plus(isQuick ? Duration.ZERO : length);
                 new Soak(daemon, random, isQuick ? 60 : 4000).run(
-                        calls -> !isQuick && (calls < LONG_SOAK_CALLS || Instant.now().isBefore(end)), isQuick ? 4 : 1);
+                        calls -> !isQuick && (calls < LONG_SOAK_CALLS || Instant.now().isBefore(end)), isQuick ? 4 : 2);
             }
         }
     }

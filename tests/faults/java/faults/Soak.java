@@ -56,12 +56,15 @@ final class Soak {
     /** Goes on while {@code wantsMore} of the calls so far, and then shows that it would have seen a leak. */
     void run(LongPredicate wantsMore, int roundsPerKill) throws Exception {
         warmUp();
+        calls.reset();
+        connections = STAYERS;
         Gauges gauges = new Gauges();
         read(gauges);
         int rounds = 0;
         for (; rounds < LEAST_ROUNDS || wantsMore.test(calls.sum()); rounds++) {
             round(stayersWork, rounds % roundsPerKill == 0);
             read(gauges);
+            System.out.printf("Round %d: %,d calls so far%n", rounds + 1, calls.sum());
         }
         System.out.printf("Soak: %,d calls in %,d rounds, by %,d clients, of which %,d were killed%n", calls.sum(),
                 rounds, connections + killed, killed);
@@ -101,7 +104,7 @@ final class Soak {
         daemon.board().set(Word.LEAKS, 1);
         for (int round = 0; round < 2; round++) {
             round(Math.min(stayersWork, 200), false);
-            stayers.forEach(gpu -> hoard.add(gpu.keep(new long[40_000])));
+            stayers.forEach(gpu -> hoard.add(gpu.keep(new long[40_000]))); // too large for any idle segment
             read(gauges);
         }
         daemon.board().set(Word.LEAKS, 0);
