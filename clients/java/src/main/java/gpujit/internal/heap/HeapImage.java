@@ -20,6 +20,13 @@ public final class HeapImage implements AutoCloseable {
     public record Entry(Object object, Header header, Access access, Covered covered) {
     }
 
+    private record Filler(HeapObject object, Covered covered) implements Ranges.Visitor {
+        @Override
+        public void visit(long start, long end) {
+            object.load(covered, start, end);
+        }
+    }
+
     /** Lays out distinct objects, without their contents. A run with a graph may have no inline image. */
     public HeapImage(List<Entry> entries, boolean mayInline, SegmentPool segments, SnapshotPool snapshots) {
         this.entries = entries;
@@ -78,7 +85,7 @@ public final class HeapImage implements AutoCloseable {
             HeapObject object = placed[index];
             Covered covered = entries.get(index).covered();
             if (covered != null) {
-                finishedItems.forEach((start, end) -> object.load(covered, start, end));
+                finishedItems.forEach(new Filler(object, covered));
             } else if (object.hasSnapshot()) {
                 object.loadChanges();
             }

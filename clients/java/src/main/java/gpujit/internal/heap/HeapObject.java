@@ -2,6 +2,7 @@ package gpujit.internal.heap;
 
 import gpujit.internal.support.Parallel;
 import java.nio.ByteBuffer;
+import java.util.function.IntConsumer;
 
 /**
  * A JVM object's place in the connection's heap outside any graph, and the copies between the two. Only an array of
@@ -19,8 +20,26 @@ final class HeapObject {
     /** What the device was given, piece by piece, or null. The live array will not do: other threads may write it. */
     private ByteBuffer[] snapshot;
 
-    private interface PieceTask {
-        void run(int piece, int from, int count, ByteBuffer bytes);
+    /** Work on a range of elements, a piece at a time. Lambdas here would add 10 ms to a JVM's first call. */
+    private abstract class Pieces implements IntConsumer {
+        private int start;
+        private int end;
+
+        abstract void copy(int piece, int from, int count, ByteBuffer bytes);
+
+        void run(int first, int beyond) {
+            start = first;
+            end = beyond;
+            Parallel.run(pieceCount(end - start), this);
+        }
+
+        @Override
+        public void accept(int piece) {
+            int perPiece = Memory.PIECE_BYTES / type.bytes();
+            int from = start + piece * perPiece;
+            int count = Math.min(perPiece, end - from);
+            copy(piece, from, count, memory.piece(elements + (long) from * type.bytes(), count * type.bytes()));
+        }
     }
 
     /** Writes the header of an array of primitives in the {@link #footprint} that starts at {@code position}. */
@@ -57,23 +76,35 @@ final class HeapObject {
 
     /** Copies all elements from the JVM. */
     void store() {
-        forEachPiece(0, length, (piece, from, count, bytes) -> type.store(object, from, count, bytes));
+        copyIn(true, null);
     }
 
     /** Does {@link #store} and {@link #takeSnapshot} in one pass, while each piece is still in the cache. */
     void storeWithSnapshot(SnapshotPool pool) {
-        snapshot = new ByteBuffer[pieceCount(length)];
-        forEachPiece(0, length, (piece, from, count, bytes) -> {
-            type.store(object, from, count, bytes);
-            snapshot[piece] = pool.copyOf(bytes);
-        });
+        copyIn(true, pool);
     }
 
     /** Remembers the elements as they are in the connection's heap. */
     void takeSnapshot(SnapshotPool pool) {
-        ByteBuffer[] pieces = new ByteBuffer[pieceCount(length)];
-        forEachPiece(0, length, (piece, from, count, bytes) -> pieces[piece] = pool.copyOf(bytes));
-        snapshot = pieces;
+        copyIn(false, pool);
+    }
+
+    private void copyIn(boolean stores, SnapshotPool pool) {
+        ByteBuffer[] pieces = pool == null ? null : new ByteBuffer[pieceCount(length)];
+        new Pieces() {
+            @Override
+            void copy(int piece, int from, int count, ByteBuffer bytes) {
+                if (stores) {
+                    type.store(object, from, count, bytes);
+                }
+                if (pieces != null) {
+                    pieces[piece] = pool.copyOf(bytes);
+                }
+            }
+        }.run(0, length);
+        if (pieces != null) {
+            snapshot = pieces;
+        }
     }
 
     boolean hasSnapshot() {
@@ -91,15 +122,23 @@ final class HeapObject {
 
     /** Copies to the JVM the elements whose bits differ from the snapshot's. */
     void loadChanges() {
-        forEachPiece(0, length,
-                (piece, from, count, bytes) -> new Changes(type, object).load(from, bytes, snapshot[piece]));
+        new Pieces() {
+            @Override
+            void copy(int piece, int from, int count, ByteBuffer bytes) {
+                new Changes(type, object).load(from, bytes, snapshot[piece]);
+            }
+        }.run(0, length);
     }
 
     /** Copies to the JVM a range that is known to have been written, less any of it beyond the array's end. */
     void load(long start, long end) {
         if (start < length) {
-            forEachPiece((int) start, (int) Math.min(end, length),
-                    (piece, from, count, bytes) -> type.load(object, from, count, bytes));
+            new Pieces() {
+                @Override
+                void copy(int piece, int from, int count, ByteBuffer bytes) {
+                    type.load(object, from, count, bytes);
+                }
+            }.run((int) start, (int) Math.min(end, length));
         }
     }
 
@@ -128,14 +167,5 @@ final class HeapObject {
 
     private int pieceCount(int elementCount) {
         return elementCount == 0 ? 0 : (elementCount - 1) / (Memory.PIECE_BYTES / type.bytes()) + 1;
-    }
-
-    private void forEachPiece(int start, int end, PieceTask task) {
-        Parallel.run(pieceCount(end - start), piece -> {
-            int perPiece = Memory.PIECE_BYTES / type.bytes();
-            int from = start + piece * perPiece;
-            int count = Math.min(perPiece, end - from);
-            task.run(piece, from, count, memory.piece(elements + (long) from * type.bytes(), count * type.bytes()));
-        });
     }
 }

@@ -14,6 +14,8 @@ public final class Segment implements Memory {
     private final long bytes;
     private final FileChannel file;
     private final ByteBuffer[] windows;
+    /** By {@link System#nanoTime}, and guarded by the lock of its pool. */
+    private long idleSince;
 
     Segment(long number, Path path, long heapOffset, long bytes) throws IOException {
         this.number = number;
@@ -41,6 +43,14 @@ public final class Segment implements Memory {
 
     long number() {
         return number;
+    }
+
+    long idleSince() {
+        return idleSince;
+    }
+
+    void becomeIdle() {
+        idleSince = System.nanoTime();
     }
 
     long bytes() {

@@ -21,8 +21,8 @@ public final class Preloader implements Runnable {
             "kernel.Compilation", "classes.Namespace", "kernel.ClassSupply", "heap.ElementType", "objects.Layout",
             "objects.Kind", "heap.Access", "objects.Shape", "resume.Resumer", "objects.Transfers", "heap.Cover",
             "kernel.CompiledKernel", "kernel.Variant", "kernel.Invocation", "Reach", "Arguments", "heap.Covered",
-            "heap.Header", "heap.HeapImage", "heap.HeapObject", "heap.InlineImage", "heap.Segment", "graph.Referents",
-            "finish.RunContext", "finish.DeoptRecords", "support.Escapes");
+            "heap.Header", "heap.HeapImage", "heap.HeapObject", "heap.InlineImage", "heap.Segment", "heap.Ranges",
+            "graph.Referents", "finish.RunContext", "finish.DeoptRecords", "support.Escapes");
 
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 

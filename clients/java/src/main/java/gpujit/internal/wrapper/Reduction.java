@@ -34,7 +34,7 @@ public final class Reduction {
     /** As many as the widest device runs at once. */
     private static final int LANES = 64;
     /** A processor reads a row of this width with one group of lanes, and so goes through memory in order. */
-    private static final int CPU_LANES = 32;
+    private static final int CPU_LANES = 16;
     /** How many work items keep a device busy, even if their costs differ. */
     private static final int CPU_ITEMS = 128 * Parallel.THREADS;
     private static final int GPU_ITEMS = 1 << 16;
