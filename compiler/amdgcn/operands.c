@@ -268,7 +268,7 @@ source lanes_of(gcn_selector *self, const ir_node *node) {
 source operand_for(gcn_selector *self, const ir_node *node) {
     bool is_negated = node->operation == IR_NEG;
     node = is_negated ? input(node, 0) : node;
-    source operand = NO_SOURCE;
+    source operand;
     if (node->operation == IR_ABS && !node_has(input(node, 0), IS_LEAF)) {
         operand = (source){lanes_of(self, input(node, 0)).value, IS_ABSOLUTE};
     } else if (node->operation == IR_CONVERT && node->type == TYPE_I32 &&
