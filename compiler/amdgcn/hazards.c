@@ -115,7 +115,8 @@ static unsigned missing_wait_states(const gcn_program *program,
     const padder *self = program->padder;
     const gcn_form *form = &gcn_forms[instruction->opcode];
     unsigned missing = spoils_clause(&self->clause, instruction);
-    for (unsigned i = 0; i < form->source_count; i++) {
+    bool is_vector = is_vector_arithmetic(form) || is_vector_memory(form);
+    for (unsigned i = 0; is_vector && i < form->source_count; i++) {
         missing = source_shortfall(program, form, instruction->sources[i], missing);
     }
     if (form->flags & READS_VCC) {

@@ -90,8 +90,8 @@ static void select_node(gcn_selector *self, const ir_node *node) {
     }
 }
 
-static const uint32_t *count_uses(const ir_function *function) {
-    uint32_t *counts = arena_array(function->memory, uint32_t, function->node_count);
+static const uint32_t *count_uses(arena *memory, const ir_function *function) {
+    uint32_t *counts = arena_array(memory, uint32_t, function->node_count);
     for_each_value (block, &function->blocks) {
         for_each_node (node, block) {
             for_each_value (operand, &node->inputs) {
@@ -117,16 +117,18 @@ static void load_lengths_of_arguments(gcn_selector *self) {
 }
 
 void amdgcn_select(const ir_function *linear, machine_function *function, site_table *sites) {
+    arena scratch = arena_within(function->memory);
     gcn_selector self = {
         .emitter = machine_emitter_make(function, linear),
         .linear = linear,
         .sites = sites,
         .stored = stored_arrays(linear, linear->blocks.items[0], vector_last(&linear->blocks)),
-        .values = arena_array(function->memory, value_id, linear->node_count),
-        .use_counts = count_uses(linear),
-        .has_absorbed = arena_array(function->memory, bool, linear->node_count),
-        .constants = {function->memory, .key_size = sizeof(gcn_constant)},
+        .values = arena_array(&scratch, value_id, linear->node_count),
+        .use_counts = count_uses(&scratch, linear),
+        .has_absorbed = arena_array(&scratch, bool, linear->node_count),
+        .constants = {&scratch, .key_size = sizeof(gcn_constant)},
     };
+    self.emitter.pure.memory = &scratch;
     for_each_value (block, &linear->blocks) {
         for_each_value (phi, &block->phis) {
             self.values[phi->id] = emit_phi(&self.emitter, block, bank_for_phi(phi));
@@ -142,6 +144,7 @@ void amdgcn_select(const ir_function *linear, machine_function *function, site_t
             supply_phis(&self, block, block->successors.items[0]);
         }
     }
+    arena_release(&scratch);
     remove_unused_values(function);
     amdgcn_schedule(function);
 }
