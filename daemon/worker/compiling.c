@@ -45,6 +45,8 @@ static bool fail_as_compiler(rpc_error *error, const compile_error *cause) {
     rpc_code code = cause->status == COMPILE_TOO_LARGE
                         ? RPC_LIMIT_EXCEEDED
                         : rpc_code_named(compile_status_name(cause->status));
+    /* A class file of a later Java, which a client treats as any other that we cannot read. */
+    code = cause->status == COMPILE_UNSUPPORTED ? RPC_BAD_CLASS : code;
     return rpc_fail(error, code, "%s", cause->message);
 }
 

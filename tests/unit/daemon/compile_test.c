@@ -42,6 +42,12 @@ static int32_t second_element(uint64_t kernel) {
     return out.elements[1];
 }
 
+Test(compile, a_class_of_a_later_java_is_no_fault_of_the_daemons) {
+    static const uint8_t header[] = {0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 99};
+    rpc_put_binary(begin(client, "class.put", 1), "bytes", header, sizeof header);
+    call_fails(client, "bad_class", "is for Java 55");
+}
+
 Test(compile, a_truncated_class_is_refused) {
     given_class kernels = sample_class(KERNELS);
     for (size_t size = 0; size < kernels.file.size; size += 37) {
