@@ -2,28 +2,30 @@
 
 #include <err.h>
 #include <pthread.h>
-#include <stdint.h>
+#include <stdbool.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
-    TICK_MICROSECONDS = 50000
+    TICK_MICROSECONDS = 10000,
+    PATIENCE = CLOCKS_PER_SEC / 40
 };
 
 static struct {
     pthread_mutex_t lock;
-    uint64_t begun;
+    bool has_thread;
+    clock_t deadline;
     void (*stop)(void *context);
     void *context;
 } watch = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void *keep_watch(void *unused) {
-    for (uint64_t seen = 0;;) {
+    for (;;) {
         usleep(TICK_MICROSECONDS);
         pthread_mutex_lock(&watch.lock);
-        if (watch.stop && watch.begun == seen) {
+        if (watch.stop && clock() > watch.deadline) {
             watch.stop(watch.context);
         }
-        seen = watch.begun;
         pthread_mutex_unlock(&watch.lock);
     }
     return unused;
@@ -32,9 +34,11 @@ static void *keep_watch(void *unused) {
 void watchdog_begin(void (*stop)(void *context), void *context) {
     pthread_mutex_lock(&watch.lock);
     pthread_t thread;
-    if (watch.begun++ == 0 && pthread_create(&thread, NULL, keep_watch, NULL) != 0) {
+    if (!watch.has_thread && pthread_create(&thread, NULL, keep_watch, NULL) != 0) {
         errx(1, "cannot start the watchdog");
     }
+    watch.has_thread = true;
+    watch.deadline = clock() + PATIENCE;
     watch.stop = stop;
     watch.context = context;
     pthread_mutex_unlock(&watch.lock);

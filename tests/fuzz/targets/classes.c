@@ -113,7 +113,21 @@ static uint32_t index_of(const verified_method *code, uint32_t position) {
                                                : code->method->code_length;
 }
 
+/* Which leaves code that is well formed, but takes one class for another. */
+static bool remove_cast(const verified_method *code, uint8_t *bytes, dice *random) {
+    for_each (instruction, &code->instructions) {
+        if (instruction->opcode == BC_CHECKCAST && one_in(random, 4)) {
+            memset(bytes + instruction->index, BC_NOP, 3);
+            return true;
+        }
+    }
+    return false;
+}
+
 static void change_code(const verified_method *code, uint8_t *bytes, dice *random) {
+    if (remove_cast(code, bytes, random)) {
+        return;
+    }
     uint32_t position = roll(random, code->instructions.count);
     uint32_t start = index_of(code, position);
     uint32_t length = index_of(code, position + 1 + roll(random, 3) * roll(random, 3)) - start;

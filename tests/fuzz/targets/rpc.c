@@ -16,6 +16,7 @@
 #include "tests/fuzz/targets/target.h"
 
 #include <assert.h>
+#include <err.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -187,11 +188,15 @@ static void check_answer(const msgpack_unpacked *message) {
     rpc_unsigned(rpc_element(answer, 0), RPC_RESPONSE, RPC_RESPONSE);
     rpc_value error = rpc_element(answer, 2);
     rpc_code code = RPC_OK;
+    const char *cause = "";
     if (rpc_is_given(error)) {
         code = rpc_code_named(rpc_string(rpc_field(error, "code")));
-        rpc_string(rpc_field(error, "message"));
+        cause = rpc_string(rpc_field(error, "message"));
     }
-    assert(rpc_array_size(answer, 4) == 4 && !fault.code && code != RPC_INTERNAL);
+    if (rpc_array_size(answer, 4) != 4 || fault.code || code == RPC_INTERNAL) {
+        warnx("a bad answer: %s%s", fault.message, cause);
+        abort();
+    }
     count_outcome(rpc_code_name(code));
 }
 

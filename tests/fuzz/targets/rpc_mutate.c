@@ -50,7 +50,7 @@ static void change_number(conversation *self, msgpack_object *value) {
 
 static void change_bytes(conversation *self, msgpack_object_str *text) {
     uint8_t *bytes = arena_array(&self->memory, uint8_t, text->size + GROWTH_BYTES);
-    memcpy(bytes, text->ptr, text->size);
+    memcpy(bytes, text->size ? text->ptr : "", text->size);
     text->size = LLVMFuzzerMutate(bytes, text->size, text->size + GROWTH_BYTES);
     text->ptr = (const char *)bytes;
 }
