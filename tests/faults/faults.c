@@ -47,7 +47,7 @@ typedef struct board {
     word heap_bytes[PROCESS_NUMBERS];
 } board;
 
-/* NOLINTBEGIN(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(*-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *old, size_t size);
@@ -215,4 +215,4 @@ int prctl(int option, ...) {
                ? 0
                : (int)syscall(SYS_prctl, option, values[0], values[1], values[2], values[3]);
 }
-/* NOLINTEND(bugprone-reserved-identifier, readability-inconsistent-declaration-parameter-name) */
+/* NOLINTEND(*-reserved-identifier, readability-inconsistent-declaration-parameter-name) */

@@ -9,6 +9,8 @@ import java.util.Random;
  * each kind of work from its compilation on.
  */
 final class Allocations {
+    static final int ALL = Integer.MAX_VALUE;
+
     private final Daemon daemon;
     private final Board board;
     private final Role role;
@@ -65,7 +67,7 @@ final class Allocations {
                         + (persists ? " and all after it" : ""), failure);
             }
         }
-        if (most == Integer.MAX_VALUE) {
+        if (most == ALL) {
             System.out.printf("%s: allocations %d to %d%n", stage, before + 1, last);
         }
         return last;

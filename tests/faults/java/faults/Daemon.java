@@ -102,7 +102,8 @@ final class Daemon {
     List<Path> sharedFiles() throws IOException {
         List<Path> found = new ArrayList<>();
         for (long pid : supervisors) {
-            try (DirectoryStream<Path> files = Files.newDirectoryStream(Path.of("/dev/shm"), "gpujit-*-" + pid + "-*")) {
+            String pattern = "gpujit-*-" + pid + "-*";
+            try (DirectoryStream<Path> files = Files.newDirectoryStream(Path.of("/dev/shm"), pattern)) {
                 files.forEach(found::add);
             }
         }

@@ -48,8 +48,8 @@ final class Main {
     private static void run(String part, Daemon daemon, Random random, Duration length) throws Exception {
         boolean isQuick = length == null;
         switch (part) {
-            case "worker" -> new Allocations(daemon, Role.WORKER).sweep(random, isQuick ? 4 : Integer.MAX_VALUE);
-            case "supervisor" -> new Allocations(daemon, Role.SUPERVISOR).sweep(random, isQuick ? 2 : Integer.MAX_VALUE);
+            case "worker" -> new Allocations(daemon, Role.WORKER).sweep(random, isQuick ? 4 : Allocations.ALL);
+            case "supervisor" -> new Allocations(daemon, Role.SUPERVISOR).sweep(random, isQuick ? 2 : Allocations.ALL);
             case "folders" -> {
                 Folders.spoilCache(daemon);
                 Folders.fillSharedMemory(daemon);

@@ -164,7 +164,7 @@ final class Soak {
         gauges.read("JVM", ProcessHandle.current());
     }
 
-    /** What the collector finds dead is unmapped and freed by another thread, which takes references in turn. */
+    /** Another thread unmaps and frees what the collector finds dead. A second marker is behind all of that. */
     private static long liveBytes() throws Exception {
         for (int pass = 0; pass < 2; pass++) {
             ReferenceQueue<Object> queue = new ReferenceQueue<>();
@@ -174,7 +174,8 @@ final class Soak {
         }
         long direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
                 .filter(pool -> pool.getName().equals("direct")).mapToLong(BufferPoolMXBean::getMemoryUsed).sum();
-        return direct + ManagementFactory.getMemoryPoolMXBeans().stream().filter(pool -> pool.getType() == MemoryType.HEAP)
+        return direct + ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
                 .mapToLong(pool -> pool.getCollectionUsage().getUsed()).sum();
     }
 }

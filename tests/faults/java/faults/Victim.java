@@ -17,7 +17,7 @@ final class Victim implements AutoCloseable {
         this.daemon = daemon;
     }
 
-    /** Starts the daemon if it is down, connects if need be, and does the work, if any. Returns whether all went well. */
+    /** Starts the daemon and connects if need be, and does the work, if any. Returns whether all went well. */
     boolean attempt(Work work) throws Exception {
         if (!daemon.revive()) {
             setbacks.add("the daemon did not start: " + daemon.log().strip());
