@@ -171,6 +171,10 @@ ir_function *read_function(arena *memory, const compile_request *request, compil
     if (!function || !ir_verify(function, error)) {
         return NULL;
     }
+    if (!is_reducible(function)) {
+        compile_fail(error, COMPILE_UNSUPPORTED, "the IR has a loop with several entries");
+        return NULL;
+    }
     kernel->argument_count = function->arguments.count;
     kernel_argument *arguments =
         arena_array(&kernel->memory, kernel_argument, kernel->argument_count);

@@ -12,6 +12,19 @@ graph control_flow_graph(arena *memory, const ir_function *function) {
     return edges;
 }
 
+bool is_reducible(const ir_function *function) {
+    graph edges = control_flow_graph(function->memory, function);
+    dominator_tree tree = graph_dominators(&edges, 0);
+    for_each_value (from, &tree.order) {
+        for_each_value (to, &edges.successors[from]) {
+            if (tree.rank[to] <= tree.rank[from] && !tree_dominates(&tree, to, from)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
 ir_block *common_dominator(ir_block *left, const ir_block *right) {
     while (!dominates(left, right)) {
         left = left->dominator;

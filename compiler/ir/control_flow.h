@@ -15,4 +15,7 @@ void analyse_control_flow(ir_function *function);
 /* The function's edges, by block index. */
 graph control_flow_graph(arena *memory, const ir_function *function);
 
+/* Whether every loop has one entry. */
+bool is_reducible(const ir_function *function);
+
 ir_block *common_dominator(ir_block *left, const ir_block *right);

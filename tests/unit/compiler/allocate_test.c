@@ -1,6 +1,7 @@
 /* The register allocator, proved by its checker, and the checker, tried on planted faults. */
 #include "compiler/allocate/allocate.h"
 #include "compiler/allocate/checker.h"
+#include "compiler/allocate/next_use.h"
 #include "compiler/ir/control_flow.h"
 #include "compiler/machine/emitter.h"
 #include "tests/unit/compiler/fixtures.h"
@@ -11,7 +12,8 @@ enum {
     OPCODE_WORK = OPCODE_MOVE + 1,
     MAX_OPERANDS = 3,
     FEWEST_REGISTERS = MAX_OPERANDS + 1, /* an early clobber's result shares with none */
-    MAX_VARIABLES = 14
+    FEW_VARIABLES = 14,
+    MAX_VARIABLES = 400
 };
 
 /* Blocks without instructions, in the shape of `source`. Every bank has `registers`. */
@@ -153,10 +155,10 @@ static void bypass_some_phis(program *self, const ir_block *block) {
     }
 }
 
-static machine_function *random_function(generator *random) {
+static machine_function *random_function(generator *random, uint32_t most_variables) {
     ir_function *source = random_control_flow(random, 2 + random_below(random, 14), false);
     machine_function *function = skeleton(source, FEWEST_REGISTERS + random_below(random, 3));
-    program self = {function, random, 2 + 2 * random_below(random, MAX_VARIABLES / 2),
+    program self = {function, random, 2 + 2 * random_below(random, most_variables / 2),
                     .at_exit =
                         arena_allocate(test_memory(), source->blocks.count, sizeof *self.at_exit)};
     for (uint32_t variable = 0; variable < COUNT_OF(self.constants); variable++) {
@@ -195,7 +197,7 @@ Test(allocator, is_right_on_random_functions) {
     unsigned with_spills = 0;
     unsigned with_phi_cycles = 0;
     for (uint32_t seed = 0; seed < 1000; seed++) {
-        machine_function *function = random_function(&(generator){seed});
+        machine_function *function = random_function(&(generator){seed}, FEW_VARIABLES);
         allocation_checker *checker = checker_snapshot(function);
         allocate_registers(function);
         compile_error error = {0};
@@ -205,6 +207,17 @@ Test(allocator, is_right_on_random_functions) {
     }
     cr_expect_gt(with_spills, 100);
     cr_expect_gt(with_phi_cycles, 100);
+}
+
+/* So many that the spiller's lists leave some out, and most phis are in slots. */
+Test(allocator, is_right_with_hundreds_of_live_values) {
+    for (uint32_t seed = 0; seed < 60; seed++) {
+        machine_function *function = random_function(&(generator){seed}, MAX_VARIABLES);
+        allocation_checker *checker = checker_snapshot(function);
+        allocate_registers(function);
+        compile_error error = {0};
+        cr_assert(check_allocation(checker, &error), "seed %u: %s", seed, error.message);
+    }
 }
 
 enum {
@@ -269,6 +282,31 @@ Test(allocator, keeps_moves_out_of_a_loop) {
         cr_expect_eq(count_moves(function, block, IN_SLOT), 0);
         cr_expect_eq(count_moves(function, block, IN_REGISTER), 0);
     }
+}
+
+Test(allocator, reuses_a_slot_but_not_within_a_loop_that_reads_it) {
+    machine_function *function = one_loop(3);
+    value_id read_in_loop = define(function, BEFORE);
+    add_pressure(function, HEADER, 3);
+    use(function, HEADER, read_in_loop);
+    for (int i = 0; i < 5; i++) {
+        value_id brief = define(function, LATCH);
+        add_pressure(function, LATCH, 3);
+        use(function, LATCH, brief);
+    }
+    allocate(function);
+    cr_expect_eq(function->usage[BANK_VECTOR].spills, 6);
+    cr_expect_eq(function->usage[BANK_VECTOR].slots, 2);
+}
+
+Test(allocator, lists_few_of_many_live_values) {
+    machine_function *function = one_loop(3);
+    for (int i = 0; i < 1000; i++) {
+        use(function, AFTER, define(function, BEFORE));
+    }
+    cr_expect_lt(find_next_uses(function, true)->blocks[LATCH].at_entry.count, 100);
+    allocate(function);
+    cr_expect_geq(function->usage[BANK_VECTOR].slots, 997);
 }
 
 Test(allocator, reloads_nothing_for_an_observer) {
