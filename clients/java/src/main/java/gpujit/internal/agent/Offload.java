@@ -38,7 +38,8 @@ final class Offload implements Veto {
     private final Pipeline pipeline;
     private final Initialisers initialisers;
     private final long jvmNanos;
-    private int items;
+    private Tasks.Task task;
+    private List<Throwable> escaped;
     private boolean hasTakenEffect;
     private CallReport report;
 
@@ -58,10 +59,8 @@ final class Offload implements Veto {
         this.jvmNanos = jvmNanos;
     }
 
-    /** Returns the call's result. Anything that it throws, other than to decline, is the stream's own exception. */
-    Object run() throws Declined {
-        Tasks.Task task;
-        List<Throwable> escaped;
+    /** Runs every work item, or none. */
+    void run() throws Declined {
         try {
             LoadedClasses.requireCurrent();
             if (Thread.currentThread().isInterrupted()) {
@@ -70,7 +69,7 @@ final class Offload implements Veto {
             requireWorthCopying(capturedValues());
             Client client = Daemon.client();
             task = Tasks.of(pipeline);
-            escaped = attempt(client, task);
+            escaped = attempt(client);
         } catch (RuntimeException | Error failure) {
             if (hasTakenEffect) {
                 throw failure;
@@ -78,6 +77,10 @@ final class Offload implements Veto {
             boolean isExplained = failure instanceof Abandoned || failure instanceof GpuException;
             throw new Declined(isExplained ? failure.getMessage() : failure.toString());
         }
+    }
+
+    /** Returns what the stream would have, or throws what it would. */
+    Object result() {
         if (!escaped.isEmpty()) {
             throw Unchecked.rethrow(escaped.get(0));
         }
@@ -104,15 +107,15 @@ final class Offload implements Veto {
 
     @Override
     public void beforeWriteBack(DeoptRecords records) {
+        if (records.count() > task.items() / ITEMS_PER_DEOPT) {
+            throw new Abandoned(String.format(Locale.ROOT, "%,d of its %,d work items deoptimized, the first for %s",
+                    records.count(), task.items(), describe(records.lowest().get(0))));
+        }
         records.forEachSite((lowest, count) -> {
             if (!RESUMED.contains(lowest.reason())) {
                 throw new Abandoned("it throws: " + describe(lowest));
             }
         });
-        if (records.count() > items / ITEMS_PER_DEOPT) {
-            throw new Abandoned(String.format(Locale.ROOT, "%,d of its %,d work items deoptimized, the first for %s",
-                    records.count(), items, describe(records.lowest().get(0))));
-        }
         if (pipeline.subject() instanceof BaseStream<?, ?> stream) {
             // This marks it as consumed, and runs nothing.
             stream.spliterator();
@@ -121,15 +124,14 @@ final class Offload implements Veto {
         hasTakenEffect = true;
     }
 
-    private List<Throwable> attempt(Client client, Tasks.Task task) {
+    private List<Throwable> attempt(Client client) {
         // Code is cached by these classes too, so a kernel is compiled again once a withheld one can be had.
         List<Class<?>> classes = new ArrayList<>(pipeline.functionClasses());
         classes.addAll(initialisers.released());
-        items = task.items();
-        report = client.newReport(items);
+        report = client.newReport(task.items());
         initialisers.guard();
         try {
-            return client.attempt(new Job(task.kernel(), 1, items, 1, classes, this), report);
+            return client.attempt(new Job(task.kernel(), 1, task.items(), 1, classes, this), report);
         } finally {
             Initialisers.standDown();
         }
@@ -141,13 +143,22 @@ final class Offload implements Veto {
         values.add(pipeline.subject());
         for (Pipeline.Function function : pipeline.functions()) {
             if (function.object().getClass().isHidden()) {
-                SerializedLambda lambda = LambdaRecipe.reveal(function.object());
+                SerializedLambda lambda = reveal(function.object());
                 for (int index = 0; index < lambda.getCapturedArgCount(); index++) {
                     values.add(lambda.getCapturedArg(index));
                 }
             }
         }
         return new ArrayList<>(values);
+    }
+
+    private static SerializedLambda reveal(Object lambda) throws Declined {
+        try {
+            return LambdaRecipe.reveal(lambda);
+        } catch (Declined unseen) {
+            throw new Declined("its function was made by " + lambda.getClass().getNestHost().getName()
+                    + ", which the agent does not hook");
+        }
     }
 
     private void requireWorthCopying(List<Object> values) {

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.Spliterator;
+import java.util.Spliterators;
 import java.util.function.Consumer;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntConsumer;
@@ -59,7 +60,8 @@ final class Pipelines {
         @Override
         protected Operation computeValue(Class<?> stage) {
             Method method = stage.getEnclosingMethod();
-            String name = method == null ? stage.getName() : method.getName();
+            String name = method == null ? stage.getName().substring(stage.getName().lastIndexOf('.') + 1)
+                    : method.getName();
             boolean isKnown = OPERATIONS.contains(name) && method.getParameterCount() == 1;
             for (Field field : isKnown ? stage.getDeclaredFields() : new Field[0]) {
                 if (field.getType() == method.getParameterTypes()[0]) {
@@ -87,7 +89,7 @@ final class Pipelines {
             return Array.getLength(subject);
         }
         Object source = sourceOf(subject);
-        if (RANGE_START.getDeclaringClass().isInstance(source)) {
+        if (RANGE_START.getDeclaringClass().isInstance(source) || source == Spliterators.emptyIntSpliterator()) {
             return ((Spliterator<?>) source).estimateSize();
         }
         ArrayList<?> list = listOf(source);

@@ -33,6 +33,7 @@ final class Profile {
     private String refusal;
     private long refusalCost;
     private long sinceChallenge;
+    private boolean hasBegun;
     private int challenges;
     private int latestItems;
 
@@ -63,8 +64,11 @@ final class Profile {
         return initialisers;
     }
 
-    synchronized boolean isNew() {
-        return jvm.calls + device.calls == 0 && refusal == null;
+    /** Returns true once at most, and only if no call has ended. */
+    synchronized boolean claimFirstCall() {
+        boolean isFirst = !hasBegun && jvm.calls == 0;
+        hasBegun = true;
+        return isFirst;
     }
 
     /** Returns how long the JVM would take, or the most that a {@code long} holds if there is no knowing. */
@@ -74,14 +78,19 @@ final class Profile {
 
     /** Decides a call. {@code isWarm} tells whether any stream has been offloaded yet. */
     synchronized boolean choosesDevice(int items, boolean isWarm) {
+        latestItems = items;
         if (refusal == null && device.calls == 0) {
             // The JVM's first time is mostly the interpreter's, unless it was long.
             return jvm.total >= (jvm.calls < 2 ? 2 * FIRST_COST : isWarm ? LATER_COST : FIRST_COST)
                     && jvmNanos(items) >= BRIEF;
         }
-        if (refusal == null && device.calls == 1 || jvm.calls == 0) {
+        if (refusal == null && device.calls == 1) {
             // The device's first time is mostly compiling, and touching new memory.
-            return refusal == null && device.calls == 1;
+            return true;
+        }
+        if (jvm.calls == 0) {
+            // So far there is only a sample.
+            return false;
         }
         double rivalLoses = refusal != null ? refusalCost : Math.abs(device.perItem - jvm.perItem) * items;
         double loss = Math.max(rivalLoses, LEAST_LOSS * jvm.perItem * items);
@@ -123,7 +132,7 @@ final class Profile {
     synchronized Standing standing() {
         String whyJvm = refusal != null ? refusal
                 : device.calls > 0 ? favoursDevice() ? null : "the device was no faster"
-                : jvm.calls == 0 ? "no call returned"
+                : jvm.calls == 0 ? "every call threw or was still running"
                 : jvmNanos(latestItems) < BRIEF ? Site.TOO_BRIEF : "it ran too little to repay a compilation";
         return new Standing(name, latestItems, jvm.calls, jvm.perItem * latestItems, device.calls,
                 device.perItem * latestItems, deviceName, whyJvm);

@@ -24,9 +24,11 @@ final class Rewriter implements ClassFileTransformer {
     private static final byte INTERFACE_METHOD = 11;
 
     @Override
-    public byte[] transform(Module module, ClassLoader loader, String name, Class<?> redefined,
+    public byte[] transform(Module module, ClassLoader loader, String givenName, Class<?> redefined,
             ProtectionDomain domain, byte[] bytes) {
-        if (name == null || !LoadedClasses.isApplications(module, loader, name.replace('/', '.'))) {
+        // The JVM ignores what this may throw, and loads the class as it is.
+        String name = givenName != null ? givenName : new ClassReader(bytes).getClassName();
+        if (!LoadedClasses.isApplications(module, loader, name.replace('/', '.'))) {
             return null;
         }
         byte[] spoilt = redefined == null ? null : LoadedClasses.noteRedefinition(redefined, bytes);

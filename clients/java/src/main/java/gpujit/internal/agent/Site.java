@@ -110,7 +110,7 @@ final class Site {
         if (Agent.isEager() || profile.choosesDevice(count, hasOffloaded)) {
             return offload(pipeline, profile);
         }
-        if (pipeline.isPlainLoop() && count >= FEWEST_SAMPLED && profile.isNew()) {
+        if (pipeline.isPlainLoop() && count >= FEWEST_SAMPLED && profile.claimFirstCall()) {
             return sample(pipeline, profile);
         }
         return new OnJvm(pipeline.subject(), profile, count, System.nanoTime());
@@ -139,22 +139,19 @@ final class Site {
         int count = pipeline.count();
         Offload offload = new Offload(pipeline, profile.initialisers(),
                 Agent.isEager() ? Long.MAX_VALUE : profile.jvmNanos(count));
-        Object result;
         try {
-            result = offload.run();
+            offload.run();
         } catch (Declined declined) {
             profile.noteRefusal(declined.getMessage(), count, System.nanoTime() - start);
             return new OnJvm(pipeline.subject(), profile, count, System.nanoTime());
         }
-        profile.noteDevice(offload.device(), count, System.nanoTime() - start);
-        hasOffloaded = true;
-        interest = INTEREST;
-        return new Run(Tasks.emptyLike(pipeline.subject())) {
-            @Override
-            Object finish(Object ofNothing) {
-                return result;
-            }
-        };
+        try {
+            return new Done(Tasks.emptyLike(pipeline.subject()), offload.result());
+        } finally {
+            profile.noteDevice(offload.device(), count, System.nanoTime() - start);
+            hasOffloaded = true;
+            interest = INTEREST;
+        }
     }
 
     private Profile profileOf(Pipeline pipeline) {
@@ -182,22 +179,36 @@ final class Site {
         }
     }
 
+    /** A call that the device has made. */
+    private record Done(Object subject, Object result) implements Run {
+        @Override
+        public Object finish(Object ofNothing) {
+            return result;
+        }
+    }
+
     /** A call that the JVM makes, and that is timed. */
-    private final class OnJvm extends Run {
+    private final class OnJvm implements Run {
+        private final Object subject;
         /** Null if the call has been passed over. */
         private final Profile profile;
         private final int count;
         private final long start;
 
         OnJvm(Object subject, Profile profile, int count, long start) {
-            super(subject);
+            this.subject = subject;
             this.profile = profile;
             this.count = count;
             this.start = start;
         }
 
         @Override
-        Object finish(Object result) {
+        public Object subject() {
+            return subject;
+        }
+
+        @Override
+        public Object finish(Object result) {
             long nanos = System.nanoTime() - start;
             if (nanos >= Profile.BRIEF) {
                 interest = INTEREST;
