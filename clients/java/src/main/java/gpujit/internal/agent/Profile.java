@@ -15,6 +15,9 @@ final class Profile {
 
     /** The same, once there is a connection. */
     private static final long LATER_COST = 20_000_000;
+    /** About how many calls the JIT needs, and the most that it is likely to gain in them. */
+    private static final int WARM_CALLS = 3;
+    private static final int CLEAR_LEAD = 4;
     /** The device must be this much faster, since it also takes memory. */
     private static final double MARGIN = 0.9;
     /** An estimate falls at once, but rises only so fast, because noise only ever adds time. */
@@ -80,16 +83,16 @@ final class Profile {
     synchronized boolean choosesDevice(int items, boolean isWarm) {
         latestItems = items;
         if (refusal == null && device.calls == 0) {
-            // The JVM's first time is mostly the interpreter's, unless it was long.
-            return jvm.total >= (jvm.calls < 2 ? 2 * FIRST_COST : isWarm ? LATER_COST : FIRST_COST)
+            // The JVM's first calls are mostly spent in its interpreter and its first compiler, unless they are long.
+            return jvm.total >= (jvm.calls < WARM_CALLS ? 2 * FIRST_COST : isWarm ? LATER_COST : FIRST_COST)
                     && jvmNanos(items) >= BRIEF;
         }
         if (refusal == null && device.calls == 1) {
             // The device's first time is mostly compiling, and touching new memory.
             return true;
         }
-        if (jvm.calls == 0) {
-            // So far there is only a sample.
+        if (jvm.calls == 0 || jvm.calls <= WARM_CALLS && device.perItem * CLEAR_LEAD > jvm.perItem) {
+            // So far there is only a sample, or the JVM may yet warm up enough to win.
             return false;
         }
         double rivalLoses = refusal != null ? refusalCost : Math.abs(device.perItem - jvm.perItem) * items;

@@ -19,16 +19,23 @@ class ProfileTest {
     @Test
     void goesToAFasterDeviceWithinAFewCalls() {
         call(12, 80, 10);
-        assertEquals("jjdddddddddd", places.toString());
-        assertEquals("Demo.step, 1,000 elements: 10 calls on cpu at 10.00 ms, 2 calls on the JVM at 80.00 ms: "
+        assertEquals("jjjddddddddd", places.toString());
+        assertEquals("Demo.step, 1,000 elements: 9 calls on cpu at 10.00 ms, 3 calls on the JVM at 80.00 ms: "
                 + "8.0 times as fast", Summary.describe(profile.standing()));
     }
 
     @Test
     void leavesASlowerDeviceAfterTwoCalls() {
         call(12, 50, 100);
-        assertEquals("jjddjjjjjjjj", places.toString());
+        assertEquals("jjjddjjjjjjj", places.toString());
         assertEquals("the device was no faster", profile.standing().whyJvm());
+    }
+
+    @Test
+    void givesACloseRaceToAJvmThatWasStillWarmingUp() {
+        call(3, 70, 30);
+        call(9, 16, 30);
+        assertEquals("jjjddjjjjjjj", places.toString());
     }
 
     @Test
