@@ -57,7 +57,7 @@ def time_workloads(session: Session, workloads: list[str], standard: list[str]) 
     session.table("Parallel streams under the agent, in ms:", rows)
     mean, worst = geometric_mean(gains), min(gains)
     session.show(
-        f"\nOf the first {len(gains)}, the geometric mean is {mean:.2f}"
+        f"\nOf the {len(gains)} standard ones, the geometric mean is {mean:.2f}"
         f" (target {LEAST_MEAN_GAIN}: {verdict(mean >= LEAST_MEAN_GAIN)}), and the worst is"
         f" {worst:.2f} (target {1 / MOST_LOSS:.2f}: {verdict(worst >= 1 / MOST_LOSS)})."
     )

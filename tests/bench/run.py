@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from agent import time_agent
 from overheads import first_result, idle
 from peers import PEERS, build_peers
 from scaling import compile_scaling
@@ -29,6 +30,7 @@ def compare_amd_code(session: Session) -> None:
 PARTS: dict[str, Callable[[Session], None]] = {
     "transfer": lambda session: session.relay(session.java("Transfer")),
     "call": lambda session: session.relay(session.java("WarmCall")),
+    "agent": partial(time_agent, WORKLOADS, STANDARD),
     "startup": first_result,
     "idle": idle,
     "scaling": compile_scaling,
