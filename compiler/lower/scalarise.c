@@ -9,6 +9,16 @@ enum {
     MAX_TEST_DEPTH = 4
 };
 
+static bool is_own_x_of_lone_group(const ir_node *node) {
+    bool starts = false;
+    bool steps = false;
+    for (uint32_t i = 0; node->operation == IR_ADD && i < node->inputs.count; i++) {
+        starts |= input(node, i)->operation == IR_RANGE_START;
+        steps |= input(node, i)->operation == IR_LANE;
+    }
+    return starts && steps;
+}
+
 /* All lanes of a strided index are in bounds if the lowest is, with room above it for the rest. */
 static ir_node *all_in_bounds(ir_builder *at, ir_node *index, ir_node *length) {
     int64_t stride = index->shape.stride;
@@ -16,6 +26,10 @@ static ir_node *all_in_bounds(ir_builder *at, ir_node *index, ir_node *length) {
         return NULL;
     }
     int64_t reach = stride * (at->function->lanes - 1);
+    if (is_own_x_of_lone_group(index)) { /* which is not negative, so the highest lane decides */
+        return emit_binary(
+            at, IR_ULT, emit_with(at, IR_ADD, emit_unary(at, IR_FIRST_LANE, index), reach), length);
+    }
     ir_node *lowest =
         emit_with(at, IR_ADD, emit_unary(at, IR_FIRST_LANE, index), reach < 0 ? reach : 0);
     ir_node *limit = emit_with(at, IR_MAX, emit_with(at, IR_SUB, length, llabs(reach)), 0);
