@@ -9,7 +9,7 @@
  * form needs no repair. A divergent loop needs no rewriting first: its exits just keep waiting
  * across the back edge. And **no block runs without an active lane**: each is skipped when its mask
  * is empty, as is the rest of a block whose last lane deoptimizes. So scalar loads, stores and
- * loops are as safe here as they were for one work item.
+ * loops are as safe here as they were for one work item. Only a little arithmetic is excepted.
  *
  * A lane is in exactly one mask at a time, so one that returns or deoptimizes has only to leave the
  * current mask. */
@@ -24,7 +24,8 @@
 #include <assert.h>
 
 enum {
-    MAX_DENSE_STRIDE = 4
+    MAX_DENSE_STRIDE = 4,
+    MAX_UNTESTED_NODES = 8
 };
 
 /* A place in the linear code where paths meet, each with its list. */
@@ -38,6 +39,7 @@ typedef struct counterpart {
     meeting test; /* for paths on which its mask may be empty */
     meeting body;
     const ir_block *same_lanes_as; /* a dominator, all of whose lanes come here together */
+    bool runs_untested;            /* even if its mask is empty */
     ir_node *final_mask;
     ir_block *loop_header;
     const waiting *at_loop_header;
@@ -114,6 +116,35 @@ static void find_reconvergence(lineariser *self) {
     }
 }
 
+/* With no lanes, such a block does nothing, and sends nothing that could be taken for some lane's.
+ */
+static bool is_harmless(const ir_block *block) {
+    bool harmless = block->nodes.count <= MAX_UNTESTED_NODES && !is_loop_header(block) &&
+                    (block->successors.count == 1 ||
+                     (block->successors.count == 2 && !is_uniform(block->terminator)));
+    for_each_value (node, &block->nodes) {
+        harmless &= node_has(node, IS_PURE) && !node_has(node, IS_COSTLY) &&
+                    node->operation != IR_LENGTH && node->operation != IR_CLASS_OF;
+    }
+    for_each_value (successor, &block->successors) {
+        harmless &= !is_loop_header(successor) &&
+                    (successor->divergent_join || successor->predecessors.count == 1);
+    }
+    return harmless;
+}
+
+/* A CPU runs a few instructions sooner than it recovers from guessing a mask wrongly. A block whose
+ * lanes reconverge keeps its test, which serves the later block too. */
+static void find_untested_blocks(lineariser *self) {
+    for_each_value (block, &self->source->blocks) {
+        counterpart *here = &self->counterparts[block->index];
+        here->runs_untested = !here->same_lanes_as && is_harmless(block);
+        if (here->same_lanes_as) {
+            self->counterparts[here->same_lanes_as->index].runs_untested = false;
+        }
+    }
+}
+
 /* Ends `from` by going to the earliest block where lanes may wait. */
 static void go_on(lineariser *self, ir_block *from, const waiting *list) {
     ir_function *function = self->at.function;
@@ -122,7 +153,8 @@ static void go_on(lineariser *self, ir_block *from, const waiting *list) {
         return;
     }
     counterpart *next = &self->counterparts[list->block->index];
-    meeting *place = list->occupied || next->same_lanes_as ? &next->body : &next->test;
+    meeting *place =
+        list->occupied || next->same_lanes_as || next->runs_untested ? &next->body : &next->test;
     if (!place->block) {
         place->block = ir_block_make(function);
     }
@@ -163,7 +195,8 @@ static const waiting *send(lineariser *self, const waiting *list, const ir_block
     }
     waiting entry = waiting_at(self->at.function, list, to);
     uint32_t edge = block_position(&to->predecessors, from);
-    entry.occupied = mask == self->mask || (to->divergent_join && entry.occupied);
+    entry.occupied = (mask == self->mask && !self->counterparts[from->index].runs_untested) ||
+                     (to->divergent_join && entry.occupied);
     entry.values[0] =
         to->divergent_join ? emit_binary(&self->at, IR_OR, entry.values[0], mask) : mask;
     for (uint32_t i = 0; i < to->phis.count; i++) {
@@ -475,6 +508,9 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
     self.map = node_map_make(function, linear);
     self.group_done = ir_block_make(linear);
     find_reconvergence(&self);
+    if (self.on_cpu) {
+        find_untested_blocks(&self);
+    }
     surround(&self);
     for_each_value (block, &function->blocks) {
         if (!is_bare_return(block)) {

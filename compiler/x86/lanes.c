@@ -5,7 +5,8 @@
 #include "compiler/ir/objects.h"
 
 enum {
-    TEMPORARIES = 3,         /* a guess at what a loop's body needs besides what it carries */
+    TEMPORARIES = 3, /* the least that a loop's body needs besides what it carries */
+    BEARABLE_SPILLS = 4,
     SPARE_REGISTERS = 4,     /* for constants and broadcasts */
     MAX_SCALAR_NODES = 40000 /* a third version of a larger kernel is not worth the wait */
 };
@@ -60,7 +61,8 @@ static uint32_t parts_for_loop(const ir_function *function, bool *alive, const i
         carried += registers_for(phi);
     }
     uint32_t temporaries = pressure(function, alive, loop->header->index, loop->latch->index);
-    if (temporaries == 0 || 2 * (carried + TEMPORARIES) >= VECTOR_REGISTERS) {
+    if (temporaries == 0 || 2 * (carried + TEMPORARIES) >= VECTOR_REGISTERS ||
+        2 * (carried + temporaries) > VECTOR_REGISTERS + BEARABLE_SPILLS) {
         return 1;
     }
     /* A divergent loop runs until its slowest lane is done. A thread has sixteen stacks. */
