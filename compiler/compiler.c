@@ -107,19 +107,22 @@ static void report_accesses(compilation *self, const ir_function *function) {
 /* No code leaves there. A device does, for the work items that it has no room to start. */
 static void add_entry_site(compilation *self) {
     const compile_request *request = self->request;
-    const class_method *method =
-        class_file_method(request->kernel_class, request->method_name, request->descriptor);
+    const class_method *method = request->kernel_class->methods;
+    while (strcmp(method->name, request->method_name) != 0 ||
+           (request->descriptor && strcmp(method->descriptor, request->descriptor) != 0)) {
+        method++; /* the builder has found it; the request need not give its descriptor */
+    }
     source_position entry = {.class_name = request->kernel_class->name,
-                             .method_name = request->method_name,
-                             .descriptor = request->descriptor,
-                             .line = method ? class_method_line(method, 0) : 0};
+                             .method_name = method->name,
+                             .descriptor = method->descriptor,
+                             .line = class_method_line(method, 0)};
     uint32_t site = add_position_site(&self->sites, &entry);
     self->sites.sites.items[site].reason = DEOPT_RECORDS_FULL;
 }
 
 static void package(compilation *self) {
     compiled_kernel *kernel = self->kernel;
-    if (self->sites.sites.count > 0 && self->request->kernel_class) {
+    if (self->sites.sites.count > 0 && !self->request->ir_source) {
         add_entry_site(self);
     }
     kernel->code = arena_copy(&kernel->memory, self->code.bytes.items, self->code.bytes.count);
