@@ -60,6 +60,7 @@ typedef struct ir_site {
     uint32_t object_count;
     const virtual_object *objects;
     bool has_stack;
+    bool is_past_branch; /* its frames are right only where the condition is false */
 } ir_site;
 
 typedef struct ir_case {
