@@ -5,6 +5,7 @@
 #include "compiler/analysis/memory.h"
 #include "compiler/build/build.h"
 #include "compiler/compilation.h"
+#include "compiler/ir/size.h"
 #include "compiler/ir/verify.h"
 #include "compiler/lower/lower.h"
 #include "compiler/lower/objects.h"
@@ -29,6 +30,7 @@ static void optimise_objects(compilation *self, ir_function *function) {
     verify_after(self, "build_function", function);
     RUN(relax_frame_states, function);
     RUN(simplify, function);
+    limit_size(function, self->error);
     RUN(merge_blocks, function);
     if (self->request->listing == LISTING_DOT && !has_failed(self)) {
         control_dependence graph = find_control_dependence(function);
@@ -149,6 +151,7 @@ static void compile(void *context) {
         return;
     }
     lower_objects(self, function);
+    limit_size(function, self->error);
     optimise(self, function);
     if (has_failed(self)) {
         return;

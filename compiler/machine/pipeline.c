@@ -4,6 +4,7 @@
 #include "compiler/allocate/checker.h"
 #include "compiler/analysis/divergence.h"
 #include "compiler/ir/clone.h"
+#include "compiler/ir/size.h"
 #include "compiler/ir/text.h"
 #include "compiler/lower/lower.h"
 #include "compiler/optimise/passes.h"
@@ -36,6 +37,7 @@ static ir_function *vectorise(compilation *self, ir_function *function, unsigned
     function = version == VERSION_SCALAR ? linearise(function, 1, true)
                                          : machine->linearise(function, optimistic);
     verify_after(self, "linearise", function);
+    limit_size(function, self->error);
     RUN(simplify, function);
     RUN(analyse_divergence, function);
     RUN_UNDER(STRESS_JUNK_LANES, put_junk_in_inactive_lanes, function);
@@ -51,27 +53,41 @@ static ir_function *vectorise(compilation *self, ir_function *function, unsigned
     return function;
 }
 
+/* Uses up the function: what its passes add to it is gone afterwards. NULL on failure. */
+static machine_function *select_version(compilation *self, ir_function *function,
+                                        unsigned version) {
+    compiled_kernel *kernel = self->kernel;
+    machine_function *code = NULL;
+    arena memory = arena_within(&self->memory);
+    function->memory = &memory;
+    function = vectorise(self, function, version);
+    if (!has_failed(self)) {
+        kernel_version *results[MAX_VERSIONS] = {&kernel->optimistic, &kernel->exact,
+                                                 &kernel->scalar};
+        results[version]->lanes = function->lanes;
+        code = machine_function_make(&self->memory, machine_of(self)->banks);
+        machine_of(self)->select(function, code, &self->sites);
+    }
+    arena_release(&memory);
+    return code;
+}
+
 static void compile_version(compilation *self, ir_function *function, machine_function **versions,
                             unsigned version) {
     const machine_target *machine = machine_of(self);
-    compiled_kernel *kernel = self->kernel;
-    function = vectorise(self, function, version);
-    if (has_failed(self)) {
+    machine_function *code = select_version(self, function, version);
+    if (!code) {
         return;
     }
-    machine_function *code = machine_function_make(&self->memory, machine->banks);
     versions[version] = code;
-    machine->select(function, code, &self->sites);
     machine->choose_budget(machine, versions, version, self->request->max_registers);
     allocation_checker *checker = self->request->check ? checker_snapshot(code) : NULL;
     allocate_registers(code);
     if (checker) {
         check_allocation(checker, self->error);
     }
-    kernel_version *results[MAX_VERSIONS] = {&kernel->optimistic, &kernel->exact, &kernel->scalar};
-    results[version]->lanes = function->lanes;
     for (unsigned bank = 0; bank < BANK_COUNT; bank++) {
-        kernel->spills += code->usage[bank].spills;
+        self->kernel->spills += code->usage[bank].spills;
     }
 }
 
