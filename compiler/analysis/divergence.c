@@ -21,6 +21,7 @@ typedef struct analysis {
     bool *branch_diverges;    /* by block */
     const ir_loop **explored; /* by block: the loop from whose branches it was last reached */
     uint32_t *label;          /* by block: the path that reaches it, or zero */
+    block_vector *beyond;     /* by block: where forward edges leave all that it dominates */
     uint32_t label_count;
     uint32_t frontier; /* how many blocks have a label */
 } analysis;
@@ -98,7 +99,22 @@ static void pass_label(analysis *self, ir_block *to, uint32_t label) {
     }
 }
 
-/* Carries the labels that lie beyond `origin` forward, until only one path is left. */
+static block_vector *find_forward_frontiers(const ir_function *function) {
+    block_vector *beyond = arena_array(function->memory, block_vector, function->blocks.count);
+    for_each_value (join, &function->blocks) {
+        for_each_value (block, &join->predecessors) {
+            while (block->index < join->index && block != join->dominator &&
+                   (!beyond[block->index].count || vector_last(&beyond[block->index]) != join)) {
+                vector_push(function->memory, &beyond[block->index], join);
+                block = block->dominator;
+            }
+        }
+    }
+    return beyond;
+}
+
+/* Carries the labels that lie beyond `origin` forward, until only one path is left. No other path
+ * can enter what a block dominates, so its label skips all that. */
 static void propagate_labels(analysis *self, const ir_block *origin) {
     for (uint32_t index = origin->index + 1; self->frontier > 0; index++) {
         uint32_t label = self->label[index];
@@ -106,10 +122,8 @@ static void propagate_labels(analysis *self, const ir_block *origin) {
         if (label == 0 || --self->frontier == 0) {
             continue;
         }
-        for_each_value (successor, &self->function->blocks.items[index]->successors) {
-            if (successor->index > index) {
-                pass_label(self, successor, label);
-            }
+        for_each_value (join, &self->beyond[index]) {
+            pass_label(self, join, label);
         }
     }
 }
@@ -188,6 +202,7 @@ void analyse_divergence(ir_function *function) {
     if (!function->lanes) {
         self.dependence = find_control_dependence(function);
         self.explored = arena_array(memory, const ir_loop *, function->blocks.count);
+        self.beyond = find_forward_frontiers(function);
         self.label = arena_array(memory, uint32_t, function->blocks.count);
     }
     for_each_value (loop, &function->loops) {
