@@ -93,6 +93,23 @@ static void assert_each_item_runs_once(uint32_t width, uint32_t height) {
     cr_assert_eq(broken_contracts, 0);
 }
 
+static atomic_uint scalar_calls;
+
+static void scalar(x86_launch *launch) {
+    scalar_calls++;
+    while (launch->next < launch->end && launch->next % declined_every != 0) {
+        run_items(launch, launch->next + 1);
+    }
+}
+
+Test(cpu, every_item_runs_once_while_a_scalar_version_competes) {
+    use_both_versions(1000);
+    program.scalar = scalar;
+    assert_each_item_runs_once(100003, 1);
+    assert_each_item_runs_once(131, 977);
+    cr_expect(scalar_calls > 0 && optimistic_calls > 0);
+}
+
 Test(cpu, every_item_of_any_range_runs_once_with_one_version_or_two) {
     static const uint32_t ranges[][2] = {{0, 1},  {9, 0},      {1, 1},     {63, 1},   {64, 1},
                                          {65, 1}, {100003, 1}, {1, 70001}, {131, 977}};
