@@ -13,9 +13,13 @@ bool is_switched_off(stress_set modes, const char *pass) {
 #undef X
 }
 
+/* A version of one lane has replaced it by a uniform value. */
+static ir_node *item_x(ir_function *function) {
+    return ir_resolve(ir_leaf(function, IR_ITEM_X, TYPE_I32, 0));
+}
+
 /* Only a check of Java's own can fail for no reason and be made again by the JVM. The class library
- * counts on failing before its effects, and the device's other guards follow the taking of a lock
- * or of memory. */
+ * counts on failing before its effects, and a monitor's guard follows the taking of its lock. */
 static bool may_be_forced(const ir_node *node, bool optimistic) {
     return node->operation == IR_GUARD && node->site->reason != DEOPT_CALL &&
            node->site->reason != DEOPT_MONITOR && !is_constant(input(node, 0)) &&
@@ -37,7 +41,7 @@ static ir_node *iteration_of(const ir_block *block) {
 /* In a loop, every other work item is let through once, so that records are also written after the
  * back edge. */
 static ir_node *is_turn_of(ir_builder *at, uint32_t guard, uint32_t turns) {
-    ir_node *x = ir_leaf(at->function, IR_ITEM_X, TYPE_I32, 0);
+    ir_node *x = item_x(at->function);
     ir_node *round = emit_with(at, IR_DIV, x, turns);
     ir_node *turn = emit_binary(at, IR_SUB, x, emit_with(at, IR_MUL, round, turns));
     ir_node *is_turn = emit_with(at, IR_EQ, turn, guard);
@@ -73,7 +77,7 @@ void fail_guards_in_turn(ir_function *function, bool optimistic) {
 void decline_every_group(ir_function *function) {
     ir_builder at = {function, function->blocks.items[0], NULL};
     node_vector nodes = ir_take_nodes(at.block);
-    ir_node *x = ir_leaf(function, IR_ITEM_X, TYPE_I32, 0);
+    ir_node *x = item_x(function);
     emit_fixed(&at, IR_ASSUME, TYPE_VOID, emit_with(&at, IR_LT, x, 0));
     for_each_value (node, &nodes) {
         ir_append(function, at.block, node);

@@ -25,22 +25,19 @@ final class Expressions {
     }
 
     String of(Primitive type, int depth) {
-        if (depth == 0 || dice.percent(15)) {
-            return leaf(type);
-        }
-        if (!uniform && dice.percent(10)) {
-            return new Expressions(dice, program, scope, true).of(type, depth);
-        }
-        if (dice.between(1, scope.isInTry() ? 6 : 150) == 1) {
-            return mayFail(type, depth - 1);
-        }
-        if (!uniform && !program.helpers().isEmpty() && dice.percent(4)) {
-            return call(type, depth - 1);
-        }
-        if (dice.percent(12)) {
-            return load(type, index(depth - 1), depth - 1);
-        }
-        return fill(dice.pick(Patterns.of(type)), depth - 1);
+        return dice.part(type + " expression", () -> dice.percent(depth == 0 ? 0 : 85) ? compound(type, depth - 1)
+                : leaf(type));
+    }
+
+    private String compound(Primitive type, int depth) {
+        boolean mayCall = !uniform && !program.helpers().isEmpty();
+        return switch (dice.choose(150, 24, uniform ? 0 : 20, scope.isInTry() ? 30 : 1, mayCall ? 8 : 0)) {
+            case 0 -> fill(dice.pick(Patterns.of(type)), depth);
+            case 1 -> load(type, index(depth), depth);
+            case 2 -> new Expressions(dice, program, scope, true).of(type, depth + 1);
+            case 3 -> mayFail(type, depth);
+            default -> call(type, depth);
+        };
     }
 
     /** Replaces each operand of a pattern with an expression. */
@@ -51,35 +48,39 @@ final class Expressions {
 
     /** One of the work item's own elements. */
     String ownElement(Program.Output output) {
-        return output.element(dice.percent(80) ? dice.pick("0", "1") : fill("$I & 1", 1));
+        String array = dice.percent(15) ? fill("$Z ? " + output.first() + " : " + output.second(), 0)
+                : dice.pick(output.first(), output.second());
+        return array + "[" + output.layout().formatted(dice.percent(20) ? fill("$I & 1", 0) : dice.pick("0", "1")) + "]";
     }
 
     private String leaf(Primitive type) {
         List<Variable> visible = scope.variables().stream().filter(each -> each.uniform() || !uniform).toList();
         List<Variable> fitting = visible.stream().filter(each -> each.type() == type).toList();
-        int choice = dice.between(0, 99);
-        if (choice < 55 && !fitting.isEmpty()) {
-            Variable variable = dice.pick(fitting);
-            boolean steps = !uniform && variable.role() == Role.LOCAL && type != Primitive.BOOLEAN && dice.percent(4);
-            return steps ? "(" + variable.name() + dice.pick("++", "--") + ")" : variable.name();
-        }
-        if (choice < 65 && !visible.isEmpty()) {
-            Variable variable = dice.pick(visible);
-            return convert(variable.name(), variable.type(), type);
-        }
-        if (choice < 72 && !uniform) {
-            return convert(dice.pick("i", "i", "(i - 40)", "(i * 5 + small)", "(i / small)"), Primitive.INT, type);
-        }
-        if (choice < 77 && !uniform) {
-            Program.Output output = dice.pick(program.outputs());
-            return convert(output.element(dice.pick("0", "1")), output.type(), type);
-        }
-        return choice < 88 ? load(type, index(0), 0) : dice.literal(type);
+        return switch (dice.choose(12, fitting.isEmpty() ? 0 : 55, visible.isEmpty() ? 0 : fitting.isEmpty() ? 50 : 10,
+                uniform ? 0 : 7, uniform ? 0 : 5, 11)) {
+            case 0 -> dice.literal(type);
+            case 1 -> {
+                Variable variable = dice.pick(fitting);
+                boolean mayStep = !uniform && variable.role() == Role.LOCAL && type != Primitive.BOOLEAN;
+                yield dice.percent(mayStep ? 4 : 0) ? "(" + variable.name() + dice.pick("++", "--") + ")"
+                        : variable.name();
+            }
+            case 2 -> {
+                Variable variable = dice.pick(visible);
+                yield convert(variable.name(), variable.type(), type);
+            }
+            case 3 -> convert(dice.pick("i", "i", "(i - 40)", "(i * 5 + small)", "(i / small)"), Primitive.INT, type);
+            case 4 -> {
+                Program.Output output = dice.pick(program.outputs());
+                yield convert(ownElement(output), output.type(), type);
+            }
+            default -> load(type, index(0), 0);
+        };
     }
 
     private String load(Primitive type, String index, int depth) {
         Program.Input input = dice.pick(program.inputs());
-        String array = depth > 0 && dice.percent(25)
+        String array = dice.percent(depth > 0 ? 25 : 0)
                 ? fill("$Z ? " + input.first() + " : " + input.second(), depth)
                 : dice.pick(input.first(), input.second());
         return convert(array + "[" + index + "]", input.type(), type);
@@ -87,12 +88,13 @@ final class Expressions {
 
     /** An index that is within every input. */
     private String index(int depth) {
-        if (depth > 0 && dice.percent(40)) {
+        if (dice.percent(depth > 0 ? 40 : 0)) {
             return fill("$I & 63", depth);
         }
         String offset = offset();
         return uniform ? dice.pick(offset, "small", "small + " + offset)
-                : dice.pick("i", "i", "i + " + offset, "ITEMS - 1 - i", "i / small + " + offset, "i % small", offset);
+                : dice.pick("i", "i", "i + " + offset, Program.ITEMS - 1 + " - i", "i / small + " + offset, "i % small",
+                        offset);
     }
 
     /** A loop counter, or a constant in the same range. */
@@ -106,12 +108,14 @@ final class Expressions {
     String mayFail(Primitive type, int depth) {
         Program.Input input = dice.pick(program.inputs());
         String item = uniform ? "small * 4" : "i";
-        return switch (dice.between(0, 5)) {
+        return switch (dice.between(0, 6)) {
             case 0 -> load(type, fill("$I & 127", depth), 0);
             case 1 -> load(type, item + " + " + offset() + " + " + dice.between(1, 12), 0);
             case 2 -> load(type, item + " - " + offset(), 0);
             case 3 -> convert(fill(dice.pick("$I / ($I & 7)", "$I % ($I & 15)"), depth), Primitive.INT, type);
             case 4 -> convert(fill(dice.pick("$J / ($J & 7)", "$J % ($I & 15)"), depth), Primitive.LONG, type);
+            case 5 -> convert(fill(dice.pick("Math.addExact($I, $I)", "Math.multiplyExact($I, $I & 3)",
+                    "Math.toIntExact($J >> 31)", "Math.floorDiv($I, $I & 7)"), depth), Primitive.INT, type);
             default -> convert(fill("$Z && $Z ? null : " + input.first(), depth) + "[" + index(0) + "]",
                     input.type(), type);
         };
@@ -124,7 +128,7 @@ final class Expressions {
         return convert(text + ")", helper.result(), type);
     }
 
-    private static String convert(String expression, Primitive from, Primitive to) {
+    static String convert(String expression, Primitive from, Primitive to) {
         if (from == to) {
             return expression;
         }

@@ -17,35 +17,47 @@ final class Program {
     /** Room for the work item's number plus a loop counter. */
     static final int INPUT_LENGTH = ITEMS + LOOP_LIMIT;
 
-    /** Two read-only arrays of one type, so that code can choose between them. */
+    /** Two read-only arrays of one type, so that code can choose between them. They may be one array. */
     record Input(Primitive type, String first, String second) {
     }
 
-    /** An array in which each work item owns two elements: {@code layout} gives the index of slot 0 or 1. */
-    record Output(Primitive type, String name, String layout) {
-        String element(String slot) {
-            return name + "[" + layout.formatted(slot) + "]";
-        }
+    /** The same for arrays in which each work item owns two elements: {@code layout} indexes slot 0 or 1. */
+    record Output(Primitive type, String first, String second, String layout) {
     }
 
     record Helper(String name, Primitive result, List<Primitive> parameters) {
     }
 
-    private static final List<String> LAYOUTS = List.of("i + ITEMS * %s", "i + ITEMS * %s", "2 * i + %s",
-            "ITEMS - 1 - i + ITEMS * %s", "i * 29 %% ITEMS + ITEMS * %s");
+    private static final List<String> LAYOUTS =
+            Stream.of("i + N * %s", "i + N * %s", "2 * i + %s", "N - 1 - i + N * %s", "i * 29 %% N + N * %s")
+                    .map(layout -> layout.replace("N", Integer.toString(ITEMS))).toList();
 
     private final List<Input> inputs = new ArrayList<>();
     private final List<Output> outputs = new ArrayList<>();
     private final List<Helper> helpers = new ArrayList<>();
-    private int names;
+    private final Captures captures;
 
-    Program(Dice dice) {
-        for (int count = dice.between(1, 3); count > 0; count--) {
-            inputs.add(new Input(dice.type(), newName("input"), newName("input")));
-        }
-        for (int count = dice.between(1, 3); count > 0; count--) {
-            outputs.add(new Output(dice.type(), newName("output"), dice.pick(LAYOUTS)));
-        }
+    Program(Dice dice, Captures captures) {
+        this.captures = captures;
+        int small = dice.between(1, 20);
+        captures.declare("int", "small", () -> Integer.toString(small));
+        Runnable addInput = () -> inputs.add(twoArrays(dice, "input", INPUT_LENGTH));
+        Runnable addOutput = () -> {
+            Input two = twoArrays(dice, "output", 2 * ITEMS);
+            outputs.add(new Output(two.type(), two.first(), two.second(), dice.pick(LAYOUTS)));
+        };
+        addInput.run();
+        addOutput.run();
+        dice.repeat("input", 0, 2, addInput);
+        dice.repeat("output", 0, 2, addOutput);
+    }
+
+    private Input twoArrays(Dice dice, String stem, int length) {
+        Primitive type = dice.type();
+        String first = captures.array(type, newName(stem), dice.seed(), length);
+        int seed = dice.seed();
+        return new Input(type, first, dice.percent(35) ? captures.declare(type + "[]", newName(stem), () -> first)
+                : captures.array(type, newName(stem), seed, length));
     }
 
     List<Input> inputs() {
@@ -62,7 +74,7 @@ final class Program {
     }
 
     String newName(String stem) {
-        return stem + names++;
+        return captures.newName(stem);
     }
 
     /** {@code small} is a captured value from 1 to 20. */
@@ -70,7 +82,8 @@ final class Program {
         return Stream.of(
                 Stream.of("int i", "int small", "Throwable[] caught"),
                 inputs.stream().flatMap(in -> Stream.of(in.first(), in.second()).map(name -> in.type() + "[] " + name)),
-                outputs.stream().map(out -> out.type() + "[] " + out.name()))
+                outputs.stream().flatMap(
+                        out -> Stream.of(out.first(), out.second()).map(name -> out.type() + "[] " + name)))
                 .flatMap(parameters -> parameters).collect(Collectors.joining(", "));
     }
 

@@ -1,14 +1,21 @@
 package conformance.generator;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 /** Java source, indented as it is written. */
 final class SourceText {
-    private final StringBuilder text = new StringBuilder();
+    private final List<String> lines = new ArrayList<>();
     private int depth;
 
+    /** With no arguments, the format is the line itself. */
     void line(String format, Object... arguments) {
-        text.append("    ".repeat(depth)).append(String.format(Locale.ROOT, format, arguments)).append('\n');
+        lines.add("    ".repeat(depth) + (arguments.length == 0 ? format : String.format(Locale.ROOT, format, arguments)));
+    }
+
+    void include(SourceText other) {
+        other.lines.forEach(this::line);
     }
 
     void open(String format, Object... arguments) {
@@ -19,7 +26,7 @@ final class SourceText {
     /** Ends a block and begins the next part of the same statement. */
     void reopen(String clause) {
         depth--;
-        open("} %s", clause);
+        open("} " + clause);
     }
 
     void close() {
@@ -28,11 +35,11 @@ final class SourceText {
 
     void close(String ending) {
         depth--;
-        line("}%s", ending);
+        line("}" + ending);
     }
 
     @Override
     public String toString() {
-        return text.toString();
+        return String.join("\n", lines) + "\n";
     }
 }

@@ -28,45 +28,36 @@ final class Statements {
     }
 
     void spendBudget(Scope scope) {
-        while (budget > 0) {
-            statement(scope);
-        }
+        dice.repeatWhile("statement", () -> budget > 0, () -> statement(scope));
     }
 
-    void declaration(Scope scope) {
+    Variable declaration(Scope scope) {
         Variable variable = new Variable(program.newName("v"), dice.type(), Role.LOCAL, dice.percent(30));
         text.line("%s %s = %s;", variable.type(), variable.name(), value(scope, variable));
         scope.declare(variable);
+        return variable;
     }
 
-    private void block(Scope scope) {
-        for (int count = dice.between(1, 4); count > 0; count--) {
-            statement(scope);
-        }
+    private void block(Scope scope, int least, int most) {
+        dice.repeat("statement", least, most, () -> statement(scope));
     }
 
     private void statement(Scope scope) {
         budget--;
-        boolean mayNest = budget > 0 && scope.depth() < MAX_DEPTH;
-        int choice = dice.between(0, mayNest ? 99 : 59);
-        if (choice < 28) {
-            assignment(scope);
-        } else if (choice < 42) {
-            store(scope);
-        } else if (choice < 47) {
-            declaration(scope);
-        } else if (choice < 51) {
-            swap(scope);
-        } else if (choice < 60) {
-            jump(scope);
-        } else if (choice < 73) {
-            conditional(scope);
-        } else if (choice < 87 && scope.loops().size() < MAX_LOOP_DEPTH) {
-            loop(scope);
-        } else if (choice < 93) {
-            switchStatement(scope);
-        } else {
-            tryStatement(scope);
+        int local = scope.variables(Role.LOCAL).isEmpty() ? 0 : 1;
+        int nest = budget > 0 && scope.depth() < MAX_DEPTH ? 1 : 0;
+        int loop = scope.loops().size() < MAX_LOOP_DEPTH ? nest : 0;
+        switch (dice.choose(14, 30 * local, 5, 4 * local, scope.depth() > 0 ? 10 : 1, 13 * nest, 14 * loop, 6 * nest,
+                6 * nest)) {
+            case 0 -> store(scope);
+            case 1 -> assignment(scope);
+            case 2 -> declaration(scope);
+            case 3 -> swap(scope);
+            case 4 -> jump(scope);
+            case 5 -> conditional(scope);
+            case 6 -> loop(scope);
+            case 7 -> switchStatement(scope);
+            default -> tryStatement(scope);
         }
     }
 
@@ -101,18 +92,14 @@ final class Statements {
     }
 
     private void jump(Scope scope) {
-        boolean returns = scope.loops().isEmpty() || dice.percent(15);
-        if (returns && scope.depth() == 0) {
-            assignment(scope);
-            return;
-        }
+        boolean leaves = !dice.percent(scope.loops().isEmpty() ? 0 : 85);
         // A return that most items take would leave the rest of the kernel untested.
-        text.open("if (%s)", condition(scope) + (returns ? " && " + condition(scope) : ""));
-        if (dice.percent(40)) {
-            assignment(scope);
-        }
-        if (!returns) {
+        text.open("if (%s)", condition(scope) + (leaves ? " && " + condition(scope) : ""));
+        block(scope.nested(), 0, scope.depth() < MAX_DEPTH ? 1 : 0);
+        if (!leaves) {
             text.line("%s %s;", dice.pick("break", "continue"), dice.pick(scope.loops()));
+        } else if (dice.percent(scope.isInTry() ? 60 : 5)) {
+            text.line("throw new IllegalStateException(%s);", dice.pick("", "\"item \" + i"));
         } else if (scope.result() == null) {
             text.line("return;");
         } else {
@@ -123,10 +110,10 @@ final class Statements {
 
     private void conditional(Scope scope) {
         text.open("if (%s)", condition(scope));
-        block(scope.nested());
+        block(scope.nested(), 1, 3);
         if (dice.percent(50)) {
             text.reopen("else");
-            block(scope.nested());
+            block(scope.nested(), 1, 3);
         }
         text.close();
     }
@@ -155,7 +142,7 @@ final class Statements {
             }
             default -> text.open("%s: for (int %s = 0; %2$s < %s; %2$s++)", label, name, limit);
         }
-        block(scope.inLoop(label, counter));
+        block(scope.inLoop(label, counter), 1, 4);
         text.close(ending);
     }
 
@@ -177,32 +164,40 @@ final class Statements {
 
     private void switchArm(String label, Scope scope) {
         text.open(label);
-        if (dice.percent(85)) {
-            statement(scope.nested());
-        }
+        block(scope.nested(), 0, 1);
         if (dice.percent(65)) {
             text.line("break;");
         }
         text.close();
     }
 
-    /** The handler notes the exception, which is how the test knows that the item had to leave the device. */
+    /** A handler notes the exception, which is how the test knows that the item had to leave the device. */
     private void tryStatement(Scope scope) {
+        String handled = dice.pick("RuntimeException", "RuntimeException", "IndexOutOfBoundsException", "");
         text.open("try");
         Scope guarded = scope.inTry();
-        block(guarded);
-        Variable target = dice.pick(guarded.variables(Role.LOCAL));
-        text.line("%s %s %s;", target.name(), assignmentOperator(target.type()),
-                expressions(guarded, target.uniform()).mayFail(target.type(), 1));
-        text.reopen("catch (" + dice.pick("RuntimeException", "RuntimeException", "IndexOutOfBoundsException") + " "
-                + "e" + scope.depth() + ")");
-        text.line("note(caught, i, e%d);", scope.depth());
-        statement(scope.nested());
-        if (dice.percent(35)) {
-            // Nothing here may throw, or it would hide an exception that has not been noted.
-            text.reopen("finally");
+        block(guarded, 1, 3);
+        dice.repeat("failure", 0, 1, () -> {
             Program.Output output = dice.pick(program.outputs());
-            text.line("%s %s;", output.element("1"), output.type() == Primitive.BOOLEAN ? "^= true" : "+= 1");
+            text.line("%s = %s;", expressions(guarded, false).ownElement(output),
+                    expressions(guarded, dice.percent(15)).mayFail(output.type(), 1));
+        });
+        if (!handled.isEmpty()) {
+            String exception = program.newName("e");
+            text.reopen("catch (" + handled + " " + exception + ")");
+            text.line("Inputs.note(caught, i, %s);", exception);
+            block(scope.nested(), 0, 2);
+        }
+        if (handled.isEmpty() || dice.percent(35)) {
+            text.reopen("finally");
+            if (handled.equals("RuntimeException")) {
+                block(scope.nested(), 1, 2);
+            } else {
+                // Nothing here may throw or jump, or it would hide an exception that has not been noted.
+                Program.Output output = dice.pick(program.outputs());
+                text.line("%s[%s] %s;", output.first(), output.layout().formatted("1"),
+                        output.type() == Primitive.BOOLEAN ? "^= true" : "+= 1");
+            }
         }
         text.close();
     }

@@ -1,10 +1,29 @@
 package conformance.generator;
 
-import gpujit.Kernel;
+import conformance.harness.Inputs;
+import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** The classes that generated object kernels are written in. */
 public final class Things {
+    public static final String WORD = "g\u00e9n\u00e9rateur";
+    public static final List<Thing> CONSTANTS = List.of(new Leaf(5, 6), new Frozen(7, new Leaf(8, 9)));
+
+    public enum Colour {
+        RED,
+        GREEN {
+            @Override
+            public int weight() {
+                return 40;
+            }
+        };
+
+        public int weight() {
+            return ordinal() + 2;
+        }
+    }
+
     public interface Thing {
         int number();
 
@@ -81,33 +100,43 @@ public final class Things {
         public final Thing[] slots;
         public final Cell cell;
         public long trail;
-        public boolean left;
+        private final int number;
+        private final Throwable[] caught;
 
-        Item(int i) {
+        Item(int i, Throwable[] caught) {
+            number = i;
+            this.caught = caught;
             cell = new Cell(i, new Leaf(1, i));
             slots = new Thing[] {null, new Leaf(i, -i), cell, new Frozen(-i, cell)};
+        }
+
+        public void handle(Throwable exception) {
+            Inputs.note(caught, number, exception);
         }
 
         public int note(int value) {
             trail = trail * 31 + value;
             return value;
         }
-
-        public int leaveIf(boolean condition, int value) {
-            if (condition) {
-                Thread.onSpinWait();
-                left = true;
-            }
-            return value;
-        }
-    }
-
-    /** What a generated class implements. */
-    public interface Body {
-        Kernel over(Item[] items);
     }
 
     private Things() {
+    }
+
+    public static Item[] items(int count, Throwable[] caught) {
+        return IntStream.range(0, count).mapToObj(i -> new Item(i, caught)).toArray(Item[]::new);
+    }
+
+    /** Deoptimizes with the reason {@code call}, in the middle of an expression. */
+    public static int leaveIf(boolean condition, int value) {
+        if (condition) {
+            Thread.onSpinWait();
+        }
+        return value;
+    }
+
+    public static Colour colourOf(int number) {
+        return (number & 1) == 0 ? Colour.RED : Colour.GREEN;
     }
 
     public static int numberOf(Thing thing) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import gpujit.Gpu;
 import gpujit.GpuException;
 import gpujit.Kernel;
+import gpujit.Kernel2D;
 import gpujit.Report;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +32,13 @@ public final class Calls {
         this.inputs = inputs;
     }
 
+    /** Plays a scenario on fresh inputs. */
+    static Calls of(Scenario scenario, Gpu gpu) {
+        Calls calls = new Calls(gpu, new Inputs(Conformance.N));
+        scenario.play(calls.inputs, calls);
+        return calls;
+    }
+
     /** Adds a class's static fields to what is compared. All sides share them, so the scenario must first set them. */
     public void watchStatics(Class<?> owner) {
         census.addRoot(new Contents.Statics(owner), owner.getSimpleName());
@@ -55,19 +63,31 @@ public final class Calls {
         call(itemCount, kernel, normalise, (report, jvm) -> deopts.assertReported(report, itemCount, jvm));
     }
 
+    /** {@code deopts} counts work items as {@code y * width + x}. */
+    public void forEach(int width, int height, Deopts deopts, Kernel2D kernel) {
+        census.addRoot(kernel, "kernel");
+        call(width * height, item -> kernel.run(item % width, item / width), () -> gpu.forEach(width, height, kernel),
+                NOTHING, (report, jvm) -> deopts.assertReported(report, width * height, jvm));
+    }
+
     private void call(int itemCount, Kernel kernel, Runnable normalise, BiConsumer<Report, JvmRun> expectation) {
         census.addRoot(kernel, "kernel");
+        call(itemCount, kernel, () -> gpu.forEach(itemCount, kernel), normalise, expectation);
+    }
+
+    private void call(int itemCount, Kernel onJvm, Runnable onDevice, Runnable normalise,
+            BiConsumer<Report, JvmRun> expectation) {
         // This numbers the old objects.
         census.describe();
-        JvmRun jvm = gpu == null ? new JvmRun(inputs, itemCount, kernel) : null;
-        Throwable thrown = gpu == null ? null : thrownOnDevice(itemCount, kernel);
+        JvmRun jvm = gpu == null ? new JvmRun(inputs, itemCount, onJvm) : null;
+        Throwable thrown = gpu == null ? null : thrownBy(onDevice);
         normalise.run();
         outcomes.add(new Outcome(census.describe(), thrown, gpu == null ? null : gpu.lastReport(), jvm, expectation));
     }
 
-    private Throwable thrownOnDevice(int itemCount, Kernel kernel) {
+    static Throwable thrownBy(Runnable call) {
         try {
-            gpu.forEach(itemCount, kernel);
+            call.run();
             return null;
         } catch (GpuException daemonFailure) {
             throw daemonFailure;
@@ -78,13 +98,27 @@ public final class Calls {
 
     /** Asserts that a device's side agrees with this one. A wrong result in any call is told before a wrong report. */
     void assertMatchedBy(Calls device) {
+        assertSameResults(device);
+        eachCall(device, (expected, actual) -> expected.expectation().accept(actual.report(), expected.jvm()));
+    }
+
+    void assertSameResults(Calls device) {
         assertEquals(outcomes.size(), device.outcomes.size(), "Calls made");
         eachCall(device, (expected, actual) -> {
             Comparison.assertSameEscapes(expected.jvm(), actual.thrown());
             census.assertAlike(expected.graph(), actual.graph());
         });
         Comparison.assertSameArrays(inputs, device.inputs);
-        eachCall(device, (expected, actual) -> expected.expectation().accept(actual.report(), expected.jvm()));
+    }
+
+    /** Of a device's side. */
+    List<Report> reports() {
+        return outcomes.stream().map(Outcome::report).toList();
+    }
+
+    /** Of the plain JVM's side: how many work items threw nothing, in all its calls. */
+    long itemsWithoutFailure() {
+        return outcomes.stream().mapToLong(outcome -> outcome.jvm().itemsWithoutFailure()).sum();
     }
 
     /** Null on the plain JVM's side. */

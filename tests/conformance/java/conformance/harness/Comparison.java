@@ -25,8 +25,10 @@ final class Comparison {
             Object actual = device.tracked().get(number).array();
             if (expected.array() instanceof Throwable[] exceptions) {
                 for (int item = 0; item < exceptions.length; item++) {
-                    assertSameException(
-                            exceptions[item], ((Throwable[]) actual)[item], "Caught by item " + item, false);
+                    Throwable found = ((Throwable[]) actual)[item];
+                    if (exceptions[item] != found) {
+                        assertSameException(exceptions[item], found, "Caught by item " + item, false);
+                    }
                 }
             } else if (!Objects.deepEquals(expected.array(), actual)) {
                 fail(describeDifference(expected, actual));
@@ -81,11 +83,15 @@ final class Comparison {
     }
 
     /** HotSpot's interpreter sometimes fuses {@code iload} with {@code caload}, and then cannot describe a null. */
+    static String dependableMessage(Throwable exception) {
+        String message = exception.getMessage();
+        return message != null && message.startsWith("Cannot load from char array") ? null : message;
+    }
+
     private static boolean haveSameMessage(Throwable expected, Throwable actual) {
-        String known = expected.getMessage() != null ? expected.getMessage() : actual.getMessage();
         boolean oneIsSilent = expected.getMessage() == null || actual.getMessage() == null;
-        return Objects.equals(expected.getMessage(), actual.getMessage())
-                || oneIsSilent && known.startsWith("Cannot load from char array");
+        return oneIsSilent ? Objects.equals(dependableMessage(expected), dependableMessage(actual))
+                : expected.getMessage().equals(actual.getMessage());
     }
 
     private static String sourceLine(StackTraceElement frame) {

@@ -4,7 +4,6 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
 import gpujit.Gpu;
-import gpujit.GpuException;
 import gpujit.Kernel;
 import gpujit.Kernel2D;
 import gpujit.Report;
@@ -92,7 +91,7 @@ public final class Conformance {
         Inputs inputs = new Inputs(itemCount);
         K kernel = setup.build(inputs);
         try (Gpu.Resident kept = mode.keepsArrays() ? keepAll(gpu, inputs) : null) {
-            Throwable thrown = thrownBy(() -> launch.accept(gpu, kernel));
+            Throwable thrown = Calls.thrownBy(() -> launch.accept(gpu, kernel));
             return new DeviceRun(device, mode, inputs, thrown, gpu.lastReport());
         }
     }
@@ -130,16 +129,5 @@ public final class Conformance {
         Object[] arrays = inputs.tracked().stream().map(Inputs.Tracked::array)
                 .filter(array -> array.getClass().getComponentType().isPrimitive()).toArray();
         return gpu.keep(arrays[0], Arrays.copyOfRange(arrays, 1, arrays.length));
-    }
-
-    private static Throwable thrownBy(Runnable call) {
-        try {
-            call.run();
-            return null;
-        } catch (GpuException daemonFailure) {
-            throw daemonFailure;
-        } catch (Throwable fromKernel) {
-            return fromKernel;
-        }
     }
 }

@@ -72,7 +72,7 @@ record Contents(String kind, Object values, List<Field> fields) {
             return (new String(text).intern() == text ? "the literal \"" : "a string \"") + text + "\"";
         }
         if (object instanceof Throwable exception) {
-            return type.getName() + ": " + exception.getMessage();
+            return type.getName() + ": " + Comparison.dependableMessage(exception);
         }
         boolean printsItsState = object instanceof Number || object instanceof Character || object instanceof Boolean
                 || object instanceof AtomicBoolean || object instanceof StringBuilder || object instanceof Class;

@@ -4,13 +4,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
+import gpujit.Deopt;
 import gpujit.Report;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BiPredicate;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Exactly which work items must leave the device, and why. Every other one must finish there. */
@@ -38,8 +41,15 @@ public final class Deopts {
     private final BiPredicate<JvmRun, Integer> leaves;
     private final BiFunction<JvmRun, Integer, String> reason;
     private final boolean mustOccur;
+    private final Set<String> excuses;
 
     private Deopts(BiPredicate<JvmRun, Integer> leaves, BiFunction<JvmRun, Integer, String> reason, boolean mustOccur) {
+        this(leaves, reason, mustOccur, Set.of());
+    }
+
+    private Deopts(BiPredicate<JvmRun, Integer> leaves, BiFunction<JvmRun, Integer, String> reason, boolean mustOccur,
+            Set<String> excuses) {
+        this.excuses = excuses;
         this.leaves = leaves;
         this.reason = reason;
         this.mustOccur = mustOccur;
@@ -58,13 +68,22 @@ public final class Deopts {
         return where(reason, item -> true);
     }
 
+    /** These, except that any of the first {@link #LISTED} items to leave may do so for one of {@code reasons}. */
+    public Deopts excusing(String... reasons) {
+        return new Deopts(leaves, reason, mustOccur, Set.of(reasons));
+    }
+
     void assertReported(Report report, int itemCount, JvmRun jvm) {
-        int[] items = IntStream.range(0, itemCount).filter(item -> leaves.test(jvm, item)).toArray();
+        Map<Integer, String> excused = report.deopts().stream().filter(deopt -> excuses.contains(deopt.reason()))
+                .collect(Collectors.toMap(deopt -> (int) deopt.workItem(), Deopt::reason));
+        int[] items = IntStream.range(0, itemCount)
+                .filter(item -> excused.containsKey(item) || leaves.test(jvm, item)).toArray();
         if (mustOccur) {
             assertNotEquals(0, items.length, "The case expects deopts, and has none");
         }
         List<String> expected = IntStream.of(items).limit(LISTED)
-                .mapToObj(item -> "item " + item + ": " + reason.apply(jvm, item)).toList();
+                .mapToObj(item -> "item " + item + ": "
+                        + (excused.containsKey(item) ? excused.get(item) : reason.apply(jvm, item))).toList();
         List<String> actual = report.deopts().stream()
                 .map(deopt -> "item " + deopt.workItem() + ": " + deopt.reason()).toList();
         assertEquals(itemCount - items.length, report.finishedOnDevice(), () -> "Finished on device. " + tell(report));
@@ -83,6 +102,7 @@ public final class Deopts {
     private static String reasonForFailure(JvmRun jvm, int item) {
         Throwable failure = jvm.firstFailure(item);
         boolean inJdk = "java.base".equals(failure.getStackTrace()[0].getModuleName());
-        return inJdk && !"/ by zero".equals(failure.getMessage()) ? "call" : CHECKS.get(failure.getClass());
+        return inJdk && !"/ by zero".equals(failure.getMessage()) ? "call"
+                : CHECKS.getOrDefault(failure.getClass(), "throw");
     }
 }

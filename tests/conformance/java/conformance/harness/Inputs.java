@@ -23,13 +23,19 @@ public final class Inputs {
 
     private static final long SEED = 1;
 
-    private final SplittableRandom random = new SplittableRandom(SEED);
+    private SplittableRandom random = new SplittableRandom(SEED);
     private final List<Tracked> tracked = new ArrayList<>();
     private final int itemCount;
     private Throwable[] caught;
 
     Inputs(int itemCount) {
         this.itemCount = itemCount;
+    }
+
+    /** Makes the next array's contents depend on {@code seed}, and not on the arrays made before. */
+    public Inputs seeded(long seed) {
+        random = new SplittableRandom(seed);
+        return this;
     }
 
     public boolean[] booleans(int length) {
@@ -81,6 +87,10 @@ public final class Inputs {
         return (double[]) values(Primitive.DOUBLE, length);
     }
 
+    public double[] ordinaryDoubles(int length) {
+        return track(random.doubles(length, -1, 1).toArray());
+    }
+
     public int[] permutation(int length) {
         List<Integer> order = IntStream.range(0, length).boxed().collect(Collectors.toList());
         Collections.shuffle(order, new Random(random.nextLong()));
@@ -91,6 +101,11 @@ public final class Inputs {
     public Throwable[] caught() {
         caught = track(new Throwable[itemCount]);
         return caught;
+    }
+
+    /** For a handler, with what {@link #caught} gave. */
+    public static void note(Throwable[] caught, int item, Throwable exception) {
+        caught[item] = caught[item] == null ? exception : caught[item];
     }
 
     /** Adds an array that the case made itself to those compared. */
@@ -109,8 +124,10 @@ public final class Inputs {
         return tracked;
     }
 
-    Throwable caughtBy(int item) {
-        return caught == null ? null : caught[item];
+    /** By work item. A later call may have a place of its own. */
+    IntFunction<Throwable> latestCaught() {
+        Throwable[] latest = caught;
+        return item -> latest == null ? null : latest[item];
     }
 
     private Object values(Primitive type, int length) {

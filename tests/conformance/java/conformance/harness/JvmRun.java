@@ -7,19 +7,26 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
 
 /** The reference: a kernel run by the plain JVM, one work item after another. */
 final class JvmRun {
-    private final Inputs inputs;
+    private static final Set<String> CALLERS =
+            Set.of(JvmRun.class.getName(), Conformance.class.getName(), Calls.class.getName());
+
+    private final int itemCount;
+    private final IntFunction<Throwable> caught;
     private final BitSet failed = new BitSet();
     private final Map<Integer, Throwable> lowestEscapes = new LinkedHashMap<>();
 
     JvmRun(Inputs inputs, int itemCount, Kernel kernel) {
-        this.inputs = inputs;
+        this.itemCount = itemCount;
+        caught = inputs.latestCaught();
         for (int item = 0; item < itemCount; item++) {
             try {
                 kernel.run(item);
-                failed.set(item, inputs.caughtBy(item) != null);
+                failed.set(item, caught.apply(item) != null);
             } catch (Throwable escaped) {
                 failed.set(item);
                 if (lowestEscapes.size() < Deopts.LISTED) {
@@ -31,9 +38,7 @@ final class JvmRun {
 
     /** The frames of an exception from this run that belong to the kernel and what it called. */
     static List<StackTraceElement> kernelFrames(Throwable exception) {
-        return Arrays.stream(exception.getStackTrace())
-                .takeWhile(frame -> !frame.getClassName().equals(JvmRun.class.getName())
-                        && !frame.getClassName().equals(Conformance.class.getName()))
+        return Arrays.stream(exception.getStackTrace()).takeWhile(frame -> !CALLERS.contains(frame.getClassName()))
                 .toList();
     }
 
@@ -47,8 +52,12 @@ final class JvmRun {
         return failed.get(item);
     }
 
+    int itemsWithoutFailure() {
+        return itemCount - failed.cardinality();
+    }
+
     /** Known for the lowest {@link Deopts#LISTED} items that failed. */
     Throwable firstFailure(int item) {
-        return inputs.caughtBy(item) != null ? inputs.caughtBy(item) : lowestEscapes.get(item);
+        return caught.apply(item) != null ? caught.apply(item) : lowestEscapes.get(item);
     }
 }

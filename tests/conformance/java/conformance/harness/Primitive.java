@@ -40,6 +40,10 @@ public enum Primitive {
         return edges;
     }
 
+    public Object one() {
+        return edges.stream().filter(edge -> edge.toString().matches("true|1|1\\.0|\\x01")).findFirst().orElseThrow();
+    }
+
     public Object newArray(int length) {
         return Array.newInstance(type, length);
     }

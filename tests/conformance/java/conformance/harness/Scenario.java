@@ -3,7 +3,6 @@ package conformance.harness;
 import static conformance.harness.Conformance.N;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
-import gpujit.Gpu;
 import gpujit.Kernel;
 import gpujit.Report;
 import java.util.List;
@@ -36,8 +35,8 @@ public interface Scenario {
     static Report checkCalls(Mode mode, Scenario scenario) {
         return assertTimeoutPreemptively(Device.TIME_LIMIT.multipliedBy(2), () -> {
             List<Device> devices = Device.forCase(mode);
-            List<Calls> sides = devices.stream().map(device -> playOn(device.connection(), scenario)).toList();
-            Calls jvm = playOn(null, scenario);
+            List<Calls> sides = devices.stream().map(device -> Calls.of(scenario, device.connection())).toList();
+            Calls jvm = Calls.of(scenario, null);
             for (int side = 0; side < sides.size(); side++) {
                 try {
                     jvm.assertMatchedBy(sides.get(side));
@@ -48,12 +47,5 @@ public interface Scenario {
             }
             return sides.get(0).lastReport();
         });
-    }
-
-    private static Calls playOn(Gpu gpu, Scenario scenario) {
-        Inputs in = new Inputs(N);
-        Calls calls = new Calls(gpu, in);
-        scenario.play(in, calls);
-        return calls;
     }
 }
