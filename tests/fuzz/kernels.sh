@@ -22,7 +22,7 @@ if [[ ! -e $classes.built || -n $(find "$sources/conformance"/{generator,harness
     touch "$classes.built"
 fi
 
-export PATH=${GPUJIT_BIN:-$build/bin}:$PATH GPUJIT_MODEL_GPUS=gfx90a,gfx942
+export PATH=$build/bin:$PATH GPUJIT_MODEL_GPUS=gfx90a,gfx942
 export LD_LIBRARY_PATH=$build/tests/model:$build/tests/cuda_model${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
 # HotSpot drops the messages of hot exceptions, which are compared.
 exec java -ea -XX:-OmitStackTraceInFastThrow -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m -Xmx1g \

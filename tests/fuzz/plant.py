@@ -25,6 +25,12 @@ class Fault(NamedTuple):
     device: str = "cpu"
 
 
+class Mismatch(NamedTuple):
+    kernels: int  # that it took
+    modes: str
+    message: str
+
+
 FAULTS = [
     Fault(
         "locals that only a handler reads are dead",
@@ -144,40 +150,34 @@ def run_quietly(*command: str | Path) -> None:
         sys.exit(f"{done.stdout}{done.stderr}plant.py: {command[0]} failed")
 
 
-def campaign(folder: Path, *arguments: str) -> str:
+def build_daemon(folder: Path, name: str) -> Path:
     run_quietly("cmake", "--build", folder / "build", "--target", "gpujitd")
-    done = subprocess.run(
-        [ROOT / "tests/fuzz/kernels.sh", "--failures", folder / "found", *arguments],
-        env=os.environ | {"GPUJIT_BIN": str(folder / "build/bin")},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    if "From seed" not in done.stdout:
-        sys.exit(f"{done.stdout}{done.stderr}plant.py: the campaign broke off")
-    return done.stdout
+    return Path(shutil.copy(folder / "build/bin/gpujitd", folder / name))
 
 
-def is_caught(fault: Fault, folder: Path, seed: int) -> bool:
-    """The kernel that fails must also pass once the fault is gone."""
+def build_with(fault: Fault, folder: Path) -> Path:
     source = folder / "tree/compiler" / fault.file
-    options = ["--stop-after", "1", "--no-shrinking"]
     source.write_text(with_fault(fault))
-    output = campaign(folder, *options, "--seed", str(seed), f"{fault.device}={MOST_KERNELS}")
+    daemon = build_daemon(folder, f"faulty{FAULTS.index(fault)}")
     shutil.copy(ROOT / "compiler" / fault.file, source)
-    found = re.search(
-        r"MISMATCH with --seed (\d+) --stress '(.*)' --registers (\d+).*\n *(.*)", output
-    )
-    if not found:
-        print(f"MISSED by {MOST_KERNELS} kernels: {fault.name}", flush=True)
-        return False
-    failing, modes, registers, message = found.groups()
-    options += ["--seed", failing, "--stress", modes, "--registers", registers]
-    if "MISMATCH" in campaign(folder, *options, f"{fault.device}=1"):
-        sys.exit(f"plant.py: seed {failing} fails with no fault planted: {message}")
-    print(f"Caught by kernel {int(failing) - seed + 1}: {fault.name}", flush=True)
-    print(f"    {fault.device} {modes or 'plain'}: {message[:120]}", flush=True)
-    return True
+    return daemon
+
+
+def campaign(folder: Path, seed: int, devices: list[str], count: int) -> dict[str, Mismatch]:
+    """Gives all devices the same kernels under the same stress, each until its first mismatch."""
+    command = [ROOT / "tests/fuzz/kernels.sh", "--failures", folder / "found", "--seed", str(seed)]
+    command += ["--stop-after", "1", "--no-shrinking", *(f"{device}={count}" for device in devices)]
+    with (folder / "campaign.log").open("w+") as log:
+        subprocess.run(list(map(str, command)), stdout=log, stderr=log, check=False)
+        log.seek(0)
+        output = log.read()
+    if "From seed" not in output:
+        sys.exit(f"{output}plant.py: the campaign broke off")
+    found = re.findall(r"MISMATCH with --seed (\d+) --stress '(.*)' \S+ \d+ (.*)=1\n *(.*)", output)
+    return {
+        device: Mismatch(int(failing) - seed + 1, modes or "no stress", message)
+        for failing, modes, device, message in found
+    }
 
 
 def main() -> int:
@@ -194,9 +194,22 @@ def main() -> int:
     folder = Path(os.environ.get("GPUJIT_BUILD", ROOT / "build")).resolve() / "fuzz/planted"
     copy_sources(folder / "tree")
     run_quietly("cmake", "-S", folder / "tree", "-B", folder / "build", "-G", "Ninja")
-    caught = sum(is_caught(fault, folder, arguments.seed) for fault in faults)
-    print(f"{caught} of {len(faults)} faults were caught")
-    return int(caught < len(faults))
+    sound = build_daemon(folder, "sound")
+    devices = {fault: f"{fault.device}@{build_with(fault, folder)}" for fault in faults}
+    caught = campaign(folder, arguments.seed, list(devices.values()), MOST_KERNELS)
+    needed: dict[str, int] = {}
+    for fault, device in devices.items():
+        if mismatch := caught.get(device):
+            print(f"Caught by kernel {mismatch.kernels}: {fault.name}")
+            print(f"    {fault.device}, {mismatch.modes}: {mismatch.message[:120]}", flush=True)
+            needed[fault.device] = max(needed.get(fault.device, 0), mismatch.kernels)
+        else:
+            print(f"MISSED by {MOST_KERNELS} kernels: {fault.name}")
+    for device, count in needed.items():
+        for mismatch in campaign(folder, arguments.seed, [f"{device}@{sound}"], count).values():
+            sys.exit(f"plant.py: kernel {mismatch.kernels} fails with no fault: {mismatch.message}")
+    print(f"{len(caught)} of {len(faults)} faults were caught, by kernels that pass without them")
+    return int(len(caught) < len(faults))
 
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ public final class Campaign {
     private final Daemons daemons;
     private final List<String> switches = Daemons.switches();
     private final Map<String, Tally> tallies = new LinkedHashMap<>();
-    private int mismatches;
 
     /** The work items are those that throw nothing, in kernels whose guards were left alone. */
     private static final class Tally {
@@ -66,7 +65,8 @@ public final class Campaign {
     private void run(Path classes) throws IOException {
         Instant deadline = Instant.now().plus(options.time);
         long count = options.largestCount();
-        for (long done = 0; done < count && !hasSeenEnough() && Instant.now().isBefore(deadline); done += BATCH) {
+        for (long done = 0; done < count && Instant.now().isBefore(deadline)
+                && !tallies.values().stream().allMatch(this::hasSeenEnough); done += BATCH) {
             long first = options.seed + done;
             List<Specimen> specimens =
                     LongStream.range(first, first + Math.min(BATCH, count - done)).mapToObj(Specimen::of).toList();
@@ -78,7 +78,7 @@ public final class Campaign {
             }
             delete(classes);
             if ((done + BATCH) % (10 * BATCH) == 0) {
-                System.out.printf("%,d kernels, %d mismatches%n", done + BATCH, mismatches);
+                System.out.printf("%,d kernels, %d mismatches%n", done + BATCH, mismatches());
             }
         }
     }
@@ -92,10 +92,10 @@ public final class Campaign {
             long count = Math.min(specimens.size(), wanted - tally.kernels);
             // A device with a smaller count keeps pace by sitting out turns, and then has each stress in its own time.
             boolean isDue = tally.kernels < (double) wanted / options.largestCount() * (first - options.seed + TURN);
-            if (isDue && count > 0 && !hasSeenEnough()) {
+            if (isDue && count > 0 && !hasSeenEnough(tally)) {
                 Stress stress = options.override(Stress.atTurn((options.seed + tally.kernels) / TURN, switches));
                 try (Gpu gpu = daemons.connect(device, stress)) {
-                    for (int place = 0; place < count && !hasSeenEnough(); place++) {
+                    for (int place = 0; place < count && !hasSeenEnough(tally); place++) {
                         Throwable failure = failureOf(trials.get(place), gpu, stress, tally);
                         if (failure != null) {
                             System.out.printf("MISMATCH with --seed %d %s %s=1%n", first + place, stress, device);
@@ -107,8 +107,12 @@ public final class Campaign {
         }
     }
 
-    private boolean hasSeenEnough() {
-        return mismatches >= options.mostMismatches;
+    private boolean hasSeenEnough(Tally tally) {
+        return tally.mismatches >= options.mostMismatches;
+    }
+
+    private long mismatches() {
+        return tallies.values().stream().mapToLong(tally -> tally.mismatches).sum();
     }
 
     /** Null if the device agrees with the JVM. A crash or a hang of the worker is an exception too. */
@@ -129,7 +133,6 @@ public final class Campaign {
     }
 
     private void tell(Specimen specimen, Throwable failure, Gpu gpu, Stress stress, Path classes) throws IOException {
-        mismatches++;
         System.out.println("  " + summary(failure));
         Specimen smallest = !options.shrinks ? specimen : Shrinker.shrink(specimen,
                 attempt -> failureOf(new Trial(attempt.load(classes)), gpu, stress, new Tally()) != null);
@@ -155,7 +158,7 @@ public final class Campaign {
                 .filter(device -> tallies.get(device).kernels >= 2 * BATCH && tallies.get(device).share() < LEAST_SHARE)
                 .toList();
         lazy.forEach(device -> System.out.printf("FAILED: under %.0f%% finished on %s%n", 100 * LEAST_SHARE, device));
-        return mismatches == 0 && lazy.isEmpty();
+        return mismatches() == 0 && lazy.isEmpty();
     }
 
     private static void delete(Path folder) throws IOException {

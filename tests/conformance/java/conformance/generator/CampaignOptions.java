@@ -14,12 +14,13 @@ final class CampaignOptions {
     private static final String USAGE = """
             Usage: tests/fuzz/kernels.sh [OPTION...] [DEVICE=COUNT...]
             Compares generated kernels with the JVM. The default is cpu=20000 hsa:0=2000 hsa:1=2000 cuda=2000.
+            DEVICE@PROGRAM uses another gpujitd than the build's.
 
               --minutes N       Run for so long, with the counts as proportions
               --seed N          The first kernel. The default is 0
               --stress MODES    Use this $GPUJIT_STRESS throughout, and not each in turn
               --registers N     The same for the cap on registers. 0 is none
-              --stop-after N    Give up after so many mismatches. The default is 5
+              --stop-after N    Give up on a device after so many mismatches. The default is 5
               --no-shrinking    Keep a kernel that fails as it is
               --failures DIR    Where to leave such kernels. The default is build/fuzz/kernels
             """;
@@ -66,7 +67,7 @@ final class CampaignOptions {
                     System.exit(0);
                 }
                 default -> {
-                    if (!word.matches("[a-z][\\w:]*=[1-9]\\d{0,8}")) {
+                    if (!word.matches("[a-z][\\w:]*(@[^=]+)?=[1-9]\\d{0,8}")) {
                         throw new IllegalArgumentException("'" + word + "' is no option, and no DEVICE=COUNT");
                     }
                     counts.put(word.split("=")[0], Long.valueOf(word.split("=")[1]));

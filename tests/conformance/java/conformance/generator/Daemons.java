@@ -9,7 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A {@code gpujitd} from {@code PATH} for each set of stress modes, with the compiler's checks on. */
+/** A {@code gpujitd} for each set of stress modes, with the compiler's checks on. */
 final class Daemons implements AutoCloseable {
     private static final Duration TIME_LIMIT = Duration.ofSeconds(Long.getLong("conformance.timeoutSeconds", 120));
 
@@ -17,7 +17,7 @@ final class Daemons implements AutoCloseable {
     }
 
     private final Path folder;
-    private final Map<String, Daemon> running = new HashMap<>();
+    private final Map<List<String>, Daemon> running = new HashMap<>();
 
     Daemons(Path folder) {
         this.folder = folder;
@@ -33,20 +33,23 @@ final class Daemons implements AutoCloseable {
         }
     }
 
+    /** The device's name may end in {@code @PROGRAM}, for another daemon than the one on {@code PATH}. */
     Gpu connect(String device, Stress stress) {
-        Gpu.Builder builder = Gpu.builder().device(device).timeout(TIME_LIMIT)
-                .socket(running.computeIfAbsent(stress.modes(), this::start).socket());
+        String[] words = device.split("@", 2);
+        String program = words.length > 1 ? words[1] : "gpujitd";
+        Daemon daemon = running.computeIfAbsent(List.of(program, stress.modes()), key -> start(program, stress.modes()));
+        Gpu.Builder builder = Gpu.builder().device(words[0]).timeout(TIME_LIMIT).socket(daemon.socket());
         return (stress.registers() > 0 ? builder.maxRegisters(stress.registers()) : builder).connect();
     }
 
-    private Daemon start(String modes) {
+    private Daemon start(String program, String modes) {
         Path socket = folder.resolve(running.size() + ".sock");
-        ProcessBuilder builder = new ProcessBuilder("gpujitd", "--socket", socket.toString(), "--exit-with-stdin");
+        ProcessBuilder builder = new ProcessBuilder(program, "--socket", socket.toString(), "--exit-with-stdin");
         builder.environment().putAll(Map.of("GPUJIT_CHECK", "1", "GPUJIT_STRESS", modes));
         try {
             Process process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
             if (!"ready".equals(process.inputReader().readLine())) {
-                throw new IllegalStateException("gpujitd did not start");
+                throw new IllegalStateException(program + " did not start");
             }
             return new Daemon(process, socket);
         } catch (IOException e) {
