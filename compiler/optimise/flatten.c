@@ -39,7 +39,13 @@ static bool branch_to_guard(ir_function *function, ir_block *block, uint32_t sid
     }
     ir_builder at = {function, block, NULL};
     ir_node *condition = input(block->terminator, 0);
-    vector_last(&arm->nodes)->inputs.items[0] = side ? condition : emit_not(&at, condition);
+    ir_node *check = vector_last(&arm->nodes);
+    check->inputs.items[0] = side ? condition : emit_not(&at, condition);
+    if (check->operation == IR_GUARD) {
+        ir_site *site = arena_copy(function->memory, check->site, sizeof *site);
+        site->is_past_branch = true;
+        check->site = site;
+    }
     move_nodes(function, arm, block);
     ir_cut_edges(function, block, IR_JUMP, block->successors.items[!side]);
     return true;

@@ -22,8 +22,8 @@ static ir_node *item_x(ir_function *function) {
  * counts on failing before its effects, and a monitor's guard follows the taking of its lock. */
 static bool may_be_forced(const ir_node *node, bool optimistic) {
     return node->operation == IR_GUARD && node->site->reason != DEOPT_CALL &&
-           node->site->reason != DEOPT_MONITOR && !is_constant(input(node, 0)) &&
-           (!optimistic || node->site->frame_count > 0);
+           node->site->reason != DEOPT_MONITOR && !node->site->is_past_branch &&
+           !is_constant(input(node, 0)) && (!optimistic || node->site->frame_count > 0);
 }
 
 /* An int that is likely to change with each iteration of the block's loop, or NULL. */
