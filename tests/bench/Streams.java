@@ -12,8 +12,9 @@ import java.util.stream.IntStream;
  * name and its median milliseconds, for a workload or for each kind of stream that has nothing to gain.
  */
 public final class Streams {
-    private static final int WARM_UP_RUNS = Timing.QUICK ? 1 : 15;
-    private static final int RUNS = WARM_UP_RUNS + (Timing.QUICK ? 1 : 15);
+    /** The streams keep every core busy, so the JIT takes seconds to finish. */
+    private static final int WARM_UP_RUNS = Timing.QUICK ? 1 : 60;
+    private static final int RUNS = WARM_UP_RUNS + (Timing.QUICK ? 1 : 25);
 
     private Streams() {
     }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntConsumer;
 import java.util.stream.BaseStream;
@@ -14,7 +15,7 @@ import java.util.stream.IntStream;
 
 /**
  * One place in the program that ends a parallel stream. The less a call has to gain, the less is done for it: a small
- * one is only measured for size, and one at a site whose calls have all been brief is only timed.
+ * one is only measured for size, and one at a site whose calls have all been brief is only timed, now and then.
  */
 final class Site {
     static final String TOO_BRIEF = "it is too brief to gain";
@@ -25,6 +26,7 @@ final class Site {
             : "it has fewer than " + FEWEST_ELEMENTS + " elements";
     /** After this many brief calls in a row, a site's pipelines are no longer read. */
     private static final int INTEREST = 32;
+    private static final int BRIEF_CALLS_PER_TIMED = 16;
     private static final int MOST_PROFILES = 1024;
     /** A plain loop's first call may be its only one, so if it has this many elements, a part of it is timed. */
     private static final int FEWEST_SAMPLED = 1024;
@@ -40,8 +42,9 @@ final class Site {
     private final Map<List<Object>, Profile> profiles = new ConcurrentHashMap<>();
     /** For the report: the calls that no profile has, by the reason. */
     private final Map<String, LongAdder> passedOver = new ConcurrentHashMap<>();
-    /** Threads race on this, and any outcome will do. */
+    // Threads race on these, and any outcome will do.
     private int interest = INTEREST;
+    private long briefSize;
 
     private Site() {
     }
@@ -56,9 +59,11 @@ final class Site {
             return null;
         }
         Site site = at(place);
-        if (site.interest <= 0 && !Agent.isEager()) {
+        if (site.interest <= 0 && size / 2 <= site.briefSize && !Agent.isEager()) {
             site.passOver(TOO_BRIEF);
-            return site.new OnJvm(subject, null, 0, System.nanoTime());
+            // A count would be one more thing for threads to share.
+            return ThreadLocalRandom.current().nextInt(BRIEF_CALLS_PER_TIMED) != 0 ? null
+                    : site.new OnJvm(subject, null, size, System.nanoTime());
         }
         Pipeline pipeline;
         try {
@@ -69,7 +74,7 @@ final class Site {
             pipeline = Pipelines.read(subject, function, terminal, size);
         } catch (Declined declined) {
             site.passOver(declined.getMessage());
-            return site.new OnJvm(subject, null, 0, System.nanoTime());
+            return site.new OnJvm(subject, null, size, System.nanoTime());
         }
         return site.decide(pipeline);
     }
@@ -116,7 +121,7 @@ final class Site {
         return new OnJvm(pipeline.subject(), profile, count, System.nanoTime());
     }
 
-    /** Runs the first few elements on the JVM, as a sequential stream might have, and decides the rest by their time. */
+    /** Runs the first few elements on the JVM, as a sequential stream might have, and decides by their time. */
     private Run sample(Pipeline whole, Profile profile) {
         int sampled = whole.count() / ELEMENTS_PER_SAMPLED;
         int next = whole.first() + sampled;
@@ -192,10 +197,10 @@ final class Site {
         private final Object subject;
         /** Null if the call has been passed over. */
         private final Profile profile;
-        private final int count;
+        private final long count;
         private final long start;
 
-        OnJvm(Object subject, Profile profile, int count, long start) {
+        OnJvm(Object subject, Profile profile, long count, long start) {
             this.subject = subject;
             this.profile = profile;
             this.count = count;
@@ -212,11 +217,12 @@ final class Site {
             long nanos = System.nanoTime() - start;
             if (nanos >= Profile.BRIEF) {
                 interest = INTEREST;
-            } else if (interest > 0) {
-                interest--;
+            } else if (interest > 0 || count > briefSize) {
+                interest = Math.max(0, interest - 1);
+                briefSize = Math.max(briefSize, count);
             }
             if (profile != null) {
-                profile.noteJvm(count, nanos);
+                profile.noteJvm((int) count, nanos);
             }
             return result;
         }

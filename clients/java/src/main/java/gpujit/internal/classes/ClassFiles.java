@@ -66,7 +66,10 @@ public final class ClassFiles {
 
     /** Returns whether the compiler may be given a class's own file. If not, it gets a stand-in. */
     static boolean isUsable(Class<?> type) {
-        boolean knownClosed = isPartOfJdk(type) && JDK_PACKAGES.stream().anyMatch(type.getName()::startsWith);
+        boolean knownClosed = false;
+        for (String prefix : JDK_PACKAGES) {
+            knownClosed |= isPartOfJdk(type) && type.getName().startsWith(prefix);
+        }
         return (knownClosed || isOpen(type)) && exists(type);
     }
 

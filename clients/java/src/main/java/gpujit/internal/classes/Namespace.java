@@ -3,7 +3,6 @@ package gpujit.internal.classes;
 import gpujit.internal.support.Declined;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -31,12 +30,16 @@ public final class Namespace {
         while (element.isArray()) {
             element = element.getComponentType();
         }
-        Deque<Class<?>> waiting = new ArrayDeque<>(List.of(element));
+        Deque<Class<?>> waiting = new ArrayDeque<>();
+        // Here and in enter, the shorter ways would each link a lambda, and delay the first call.
+        waiting.add(element);
         while (!waiting.isEmpty()) {
             Class<?> next = waiting.pop();
             if (!next.isPrimitive() && !names.containsKey(next)) {
                 enter(next);
-                waiting.addAll(Arrays.asList(next.getInterfaces()));
+                for (Class<?> implemented : next.getInterfaces()) {
+                    waiting.add(implemented);
+                }
                 if (next.getSuperclass() != null) {
                     waiting.add(next.getSuperclass());
                 }
@@ -105,7 +108,8 @@ public final class Namespace {
         }
         names.put(type, name);
         if (!ClassFiles.isPartOfJdk(type)) {
-            byLoader.computeIfAbsent(type.getClassLoader(), loader -> new ArrayList<>()).add(type);
+            byLoader.putIfAbsent(type.getClassLoader(), new ArrayList<>());
+            byLoader.get(type.getClassLoader()).add(type);
         }
     }
 

@@ -111,7 +111,7 @@ public final class StreamFold {
         };
     }
 
-    /** After {@link #summing}, returns the sum. The JDK's own adds up the items' results, and what they had in excess. */
+    /** After {@link #summing}, returns the sum. The JDK's own adds up the items' results, less their excess. */
     public double compensatedSum() {
         double[] terms = new double[2 * values.length];
         for (int item = 0; item < values.length; item++) {
