@@ -150,7 +150,7 @@ class AgentIT {
     void decidesByItself() throws Exception {
         Outcome outcome = run(THIS_JDK, Map.of(), AGENT + "=report", Unhurried.class.getName());
         assertEquals("5000 20825000\n", outcome.output(), outcome.errors());
-        outcome.assertReports("onlyOnce", "1 call on cpu .*: [0-9.]+ times as fast|had not yet answered");
+        outcome.assertReports("onlyOnce", Runs.ON_DEVICE + "|had not yet answered");
         outcome.assertReports("tiny", "2,000 calls on the JVM, because it has fewer than 64 elements");
     }
 

@@ -134,7 +134,7 @@ final class Profile {
 
     synchronized Standing standing() {
         String whyJvm = refusal != null ? refusal
-                : device.calls > 0 ? favoursDevice() ? null : "the device was no faster"
+                : device.calls > 0 ? favoursDevice() || jvm.calls == 0 ? null : "the device was no faster"
                 : jvm.calls == 0 ? "every call threw or was still running"
                 : jvmNanos(latestItems) < BRIEF ? Site.TOO_BRIEF : "it ran too little to repay a compilation";
         return new Standing(name, latestItems, jvm.calls, jvm.perItem * latestItems, device.calls,

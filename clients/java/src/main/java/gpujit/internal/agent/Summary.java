@@ -77,7 +77,7 @@ final class Summary extends Thread {
             places.add(calls(standing.jvmCalls()) + " on the JVM" + time(standing.jvmNanos()));
         }
         String outcome = standing.whyJvm() != null ? ", because " + standing.whyJvm()
-                : Double.isInfinite(standing.jvmNanos()) ? ""
+                : standing.jvmCalls() == 0 ? ""
                 : format(": %.1f times as fast", standing.jvmNanos() / standing.deviceNanos());
         return format("%s, %,d elements: %s%s", standing.name(), standing.items(), places, outcome);
     }

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** Runs streams whose effects would show if lost or repeated, while a thread kills its private daemon under them. */
 public final class Killed {
-    private static final int KILLS = 6;
+    private static final int KILLS = 8;
     private static final int ROUNDS_BETWEEN_KILLS = 4;
     private static final int COUNT = 100_000;
 
