@@ -151,6 +151,18 @@ Test(stress, each_guard_of_the_version_that_runs_fails_in_turn) {
     assert_turns(0);
 }
 
+Test(stress, one_lane_makes_each_work_item_a_group) {
+    static const char source[] = "arguments ref:I\n"
+                                 "b0:\n"
+                                 " v0 = i32 xor item_x, 1\n"
+                                 " store I argument0, v0, true, group_x\n"
+                                 " return\n";
+    run(source, WITH(DECLINE));
+    cr_assert_eq(elements[0], 0);
+    run(source, WITH(ONE_LANE));
+    cr_assert_eq(elements[0], 1);
+}
+
 Test(stress, the_variable_lists_modes_and_a_wrong_one_is_named) {
     compile_options options;
     rpc_error error = {0};

@@ -154,8 +154,8 @@ final class ArrayKernelGenerator {
     /** By a divisor that all work items share. */
     private String quotient(Primitive type, Primitive whole) {
         String first = dice.literal(whole).replaceAll("^0L?$", "7");
-        String divisor = dice.percent(75) ? captures.number(whole, first, dice.percent(50) ? dice.literal(whole) : first)
-                : first;
+        String divisor = dice.percent(75)
+                ? captures.number(whole, first, dice.percent(50) ? dice.literal(whole) : first) : first;
         return Expressions.convert("(" + term(whole, 0) + dice.pick(" / ", " % ") + divisor + ")", whole, type);
     }
 
@@ -205,8 +205,8 @@ final class ArrayKernelGenerator {
     private void count() {
         Bounded bin = Bounded.masked(indices.any(1).text(), 7);
         String type = "java.util.concurrent.atomic.AtomicIntegerArray";
-        text.line("%s.addAndGet(%s, %s);", captures.declare(type, captures.newName("bins"), () -> "new " + type + "(8)"),
-                bin, indices.any(1));
+        String bins = captures.declare(type, captures.newName("bins"), () -> "new " + type + "(8)");
+        text.line("%s.addAndGet(%s, %s);", bins, bin, indices.any(1));
     }
 
     private void store() {

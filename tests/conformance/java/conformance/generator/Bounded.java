@@ -58,11 +58,13 @@ record Bounded(String text, int low, int high, boolean isFirm) {
     }
 
     Bounded min(Bounded other) {
-        return with(other, "Math.min(" + this + ", " + other + ")", Math.min(low, other.low), Math.min(high, other.high));
+        return with(other, "Math.min(" + this + ", " + other + ")", Math.min(low, other.low),
+                Math.min(high, other.high));
     }
 
     Bounded max(Bounded other) {
-        return with(other, "Math.max(" + this + ", " + other + ")", Math.max(low, other.low), Math.max(high, other.high));
+        return with(other, "Math.max(" + this + ", " + other + ")", Math.max(low, other.low),
+                Math.max(high, other.high));
     }
 
     Bounded absolute() {

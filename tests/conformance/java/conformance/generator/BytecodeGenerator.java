@@ -154,7 +154,8 @@ final class BytecodeGenerator {
             block(0, 3, carried);
         }
         targets.removeAll(own);
-        code.emit(next + ":; iinc " + counter + " -1; iload " + counter + "; ifge " + top + "; " + own.get(1).label() + ":");
+        code.emit(next + ":; iinc " + counter + " -1; iload " + counter + "; ifge " + top);
+        code.emit(own.get(1).label() + ":");
     }
 
     /** Some keys share a label, and an arm may fall into the next. */

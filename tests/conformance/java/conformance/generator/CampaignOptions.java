@@ -85,7 +85,8 @@ final class CampaignOptions {
     private static String value(String option, Deque<String> words, String pattern) {
         String value = words.poll();
         if (value == null || !value.matches(pattern)) {
-            throw new IllegalArgumentException(option + (value == null ? " needs a value" : " cannot be '" + value + "'"));
+            throw new IllegalArgumentException(
+                    option + (value == null ? " needs a value" : " cannot be '" + value + "'"));
         }
         return value;
     }

@@ -37,7 +37,8 @@ final class Daemons implements AutoCloseable {
     Gpu connect(String device, Stress stress) {
         String[] words = device.split("@", 2);
         String program = words.length > 1 ? words[1] : "gpujitd";
-        Daemon daemon = running.computeIfAbsent(List.of(program, stress.modes()), key -> start(program, stress.modes()));
+        Daemon daemon =
+                running.computeIfAbsent(List.of(program, stress.modes()), key -> start(program, stress.modes()));
         Gpu.Builder builder = Gpu.builder().device(words[0]).timeout(TIME_LIMIT).socket(daemon.socket());
         return (stress.registers() > 0 ? builder.maxRegisters(stress.registers()) : builder).connect();
     }

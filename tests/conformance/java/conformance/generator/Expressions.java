@@ -50,7 +50,8 @@ final class Expressions {
     String ownElement(Program.Output output) {
         String array = dice.percent(15) ? fill("$Z ? " + output.first() + " : " + output.second(), 0)
                 : dice.pick(output.first(), output.second());
-        return array + "[" + output.layout().formatted(dice.percent(20) ? fill("$I & 1", 0) : dice.pick("0", "1")) + "]";
+        String slot = dice.percent(20) ? fill("$I & 1", 0) : dice.pick("0", "1");
+        return array + "[" + output.layout().formatted(slot) + "]";
     }
 
     private String leaf(Primitive type) {

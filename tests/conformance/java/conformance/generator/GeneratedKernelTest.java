@@ -32,8 +32,8 @@ class GeneratedKernelTest {
     private static Stream<DynamicTest> batch(long start, long end, Path folder) {
         List<Specimen> specimens = LongStream.range(start, end).filter(Part::includes).mapToObj(Specimen::of).toList();
         List<Scenario> scenarios = Specimen.load(specimens, folder);
-        return IntStream.range(0, specimens.size()).mapToObj(
-                place -> dynamicTest(specimens.get(place).name(), () -> run(specimens.get(place), scenarios.get(place))));
+        return IntStream.range(0, specimens.size()).mapToObj(place -> dynamicTest(specimens.get(place).name(),
+                () -> run(specimens.get(place), scenarios.get(place))));
     }
 
     private static void run(Specimen specimen, Scenario scenario) {
@@ -42,7 +42,8 @@ class GeneratedKernelTest {
         } catch (AssertionError | RuntimeException failure) {
             System.out.println(specimen.text());
             throw new AssertionError(specimen.name() + ", which is printed in the output, and which "
-                    + "tests/fuzz/kernels.sh --seed " + specimen.seed() + " can shrink: " + failure.getMessage(), failure);
+                    + "tests/fuzz/kernels.sh --seed " + specimen.seed() + " can shrink: " + failure.getMessage(),
+                    failure);
         }
     }
 }

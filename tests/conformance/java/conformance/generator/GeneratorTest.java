@@ -41,8 +41,9 @@ class GeneratorTest {
 
     @Test
     void eachFamilyShrinksToAFewLinesThatStillRun(@TempDir Path folder) {
-        List<Specimen> shrunk = List.of(shrinkTo(Family.ARRAYS, "Math.min(", 20), shrinkTo(Family.NUMBERS, "finally", 20),
-                shrinkTo(Family.OBJECTS, "new Wrapper(", 25), shrinkTo(Family.BYTECODE, "dup2_x2", 25));
+        List<Specimen> shrunk = List.of(shrinkTo(Family.ARRAYS, "Math.min(", 20),
+                shrinkTo(Family.NUMBERS, "finally", 20), shrinkTo(Family.OBJECTS, "new Wrapper(", 25),
+                shrinkTo(Family.BYTECODE, "dup2_x2", 25));
         Specimen.load(shrunk, folder).forEach(scenario -> assertTrue(new Trial(scenario).itemsWithoutFailure() > 0));
     }
 

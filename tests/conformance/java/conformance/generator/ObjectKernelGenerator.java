@@ -151,8 +151,9 @@ final class ObjectKernelGenerator {
             case 5 -> switch (dice.choose(4, 4, 1)) {
                 case 0 -> "ints[" + index() + "] += " + number(1);
                 case 1 -> "things[" + index() + "] = " + thing(1);
-                default -> dice.pick("ints = ints.clone()", "things = things.clone()", "java.util.Arrays.fill(ints, x0)",
-                        "System.arraycopy(ints, i & 1, ints, x0 & 1, 3)", "System.arraycopy(item.slots, 1, things, 0, 2)",
+                default -> dice.pick("ints = ints.clone()", "things = things.clone()",
+                        "java.util.Arrays.fill(ints, x0)", "System.arraycopy(ints, i & 1, ints, x0 & 1, 3)",
+                        "System.arraycopy(item.slots, 1, things, 0, 2)",
                         "ints = new int[][] {ints, new int[5]}[i & 1]", "ints = (new int[2][4])[x0 & 1]");
             };
             default -> switch (dice.between(0, 2)) {

@@ -54,7 +54,7 @@ final class Operands {
     /** Appends instructions, with semicolons between, that together replace the top values by others. */
     void emit(String instructions, int popped, String pushed) {
         for (String instruction : instructions.split("; ")) {
-            lines.add(instruction.endsWith(":") || instruction.startsWith("catch") ? instruction : "    " + instruction);
+            lines.add(instruction.endsWith(":") ? instruction : "    " + instruction);
         }
         stack = stack.substring(0, stack.length() - popped) + pushed;
     }
@@ -78,7 +78,8 @@ final class Operands {
         int some = stack.isEmpty() ? 0 : 1;
         int room = stack.length() < MAX_VALUES ? 1 : 0;
         int number = some > 0 && top() != 'A' ? 1 : 0;
-        switch (dice.choose(1, 20 * room, 8 * some, 22 * number, 8 * number, 25 * some * room, 3 * some, 2, 3 * number)) {
+        switch (dice.choose(1, 20 * room, 8 * some, 22 * number, 8 * number, 25 * some * room, 3 * some, 2,
+                3 * number)) {
             case 0 -> emit("nop");
             case 1 -> push(VARIABLES.charAt(dice.between(0, VARIABLES.length() - 1)));
             case 2 -> consume();
@@ -100,7 +101,8 @@ final class Operands {
             case 0 -> type == 'A' ? array(Parameter.FIRST) : "ldc " + type + " " + dice.value(PRIMITIVES.get(type));
             case 1 -> prefix(type) + "load " + variable(VARIABLES.lastIndexOf(type));
             default -> switch (type) {
-                case 'A' -> dice.percent(3) ? "aconst_null" : array(dice.pick(List.of(Parameter.FIRST, Parameter.SECOND)));
+                case 'A' -> dice.percent(3) ? "aconst_null"
+                        : array(dice.pick(List.of(Parameter.FIRST, Parameter.SECOND)));
                 case 'J' -> array(Parameter.LONGS) + "; " + load + "; laload";
                 case 'F' -> array(Parameter.FLOATS) + "; " + load + "; faload";
                 case 'D' -> array(Parameter.DOUBLES) + "; " + load + "; daload";
@@ -151,7 +153,8 @@ final class Operands {
     private void convert() {
         char to = NUMBERS.charAt(dice.between(0, NUMBERS.length() - 1));
         emit(to != top() ? prefix(top()) + "2" + prefix(to) : to != 'I' ? prefix(to) + "neg"
-                : dice.pick("i2b", "i2c", "i2s", "narrow Z", "narrow B", "narrow C", "narrow S"), 1, String.valueOf(to));
+                : dice.pick("i2b", "i2c", "i2s", "narrow Z", "narrow B", "narrow C", "narrow S"),
+                1, String.valueOf(to));
     }
 
     /** Any form of dup, swap or pop that does not split a long or a double. */

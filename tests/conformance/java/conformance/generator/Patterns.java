@@ -13,7 +13,8 @@ final class Patterns {
     private static final List<String> BOOLEANS = List.of("$I < $I", "$I <= $I", "$I > $I", "$I >= $I", "$I == $I",
             "$I != $I", "($I & 1) == 0", "($I & 3) != 0", "$I < 40", "$J < $J", "$J >= $J", "$J != $J", "$F < $F",
             "$F >= $F", "$F == $F", "$D > $D", "$D <= $D", "$D != $D", "!$Z", "$Z && $Z", "$Z || $Z", "$Z ^ $Z",
-            "$Z & $Z", "$Z ? $Z : $Z", "Float.isNaN($F)", "!($F < $F)", "!($D >= $D)", "$B < $C", "$S == $I", "$J == $I");
+            "$Z & $Z", "$Z ? $Z : $Z", "Float.isNaN($F)", "!($F < $F)", "!($D >= $D)", "$B < $C",
+            "$S == $I", "$J == $I");
 
     private static final List<String> INTS = List.of("$I + $I", "$I + $I", "$I - $I", "$I * $I", "$I * 3 + 1",
             "$I & $I", "$I | $I", "$I ^ $I", "$I << $I", "$I >> $I", "$I >>> $I", "$I << 2", "$I >> 3", "-$I", "~$I",
@@ -24,7 +25,8 @@ final class Patterns {
             "Integer.rotateLeft($I, $I)", "Long.compare($J, $J)", "Float.compare($F, $F)", "Float.floatToIntBits($F)",
             "$I >>> 28", "$I & 255", "$I / 641", "$I / 0x7fffffff", "$I % -3", "$I * -1", "$I << 31", "$I + 0x7fffffff",
             "($I & 15) / 4", "($I >> 28) / 2", "Math.floorDiv($I, small)", "Integer.signum($I)",
-            "Integer.reverseBytes($I)", "Integer.compareUnsigned($I, $I)", "Long.bitCount($J)", "Double.compare($D, $D)",
+            "Integer.reverseBytes($I)", "Integer.compareUnsigned($I, $I)", "Long.bitCount($J)",
+            "Double.compare($D, $D)",
             "switch ($I & 3) { case 0 -> $I; case 1, 3 -> $I; default -> $I; }");
 
     private static final List<String> LONGS = List.of("$J + $J", "$J + $I", "$J - $J", "$J * $J", "$J & $J", "$J | $J",

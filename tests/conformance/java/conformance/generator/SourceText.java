@@ -11,7 +11,8 @@ final class SourceText {
 
     /** With no arguments, the format is the line itself. */
     void line(String format, Object... arguments) {
-        lines.add("    ".repeat(depth) + (arguments.length == 0 ? format : String.format(Locale.ROOT, format, arguments)));
+        String line = arguments.length == 0 ? format : String.format(Locale.ROOT, format, arguments);
+        lines.add("    ".repeat(depth) + line);
     }
 
     void include(SourceText other) {
