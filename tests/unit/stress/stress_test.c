@@ -108,9 +108,10 @@ Test(stress, junk_shows_code_that_looks_at_inactive_lanes) {
                                  " return\n"
                                  "b2 <- b0:\n"
                                  " return\n";
-    run(source, 0);
+    /* A scalar version would have no inactive lanes. */
+    run(source, WITH(DECLINE));
     cr_assert_eq(elements[0], 1);
-    run(source, WITH(JUNK_LANES));
+    run(source, WITH(DECLINE) | WITH(JUNK_LANES));
     cr_assert_eq(elements[0], 2);
 }
 
