@@ -37,7 +37,7 @@ final class Offload implements Veto {
 
     private final Pipeline pipeline;
     private final Initialisers initialisers;
-    private final long jvmNanos;
+    private final long copyBudget;
     private Tasks.Task task;
     private List<Throwable> escaped;
     private boolean hasTakenEffect;
@@ -52,11 +52,11 @@ final class Offload implements Veto {
         }
     }
 
-    /** Takes the time that the JVM would need. */
-    Offload(Pipeline pipeline, Initialisers initialisers, long jvmNanos) {
+    /** Takes the nanoseconds beyond which copying is not worth while. */
+    Offload(Pipeline pipeline, Initialisers initialisers, long copyBudget) {
         this.pipeline = pipeline;
         this.initialisers = initialisers;
-        this.jvmNanos = jvmNanos;
+        this.copyBudget = copyBudget;
     }
 
     /** Runs every work item, or none. */
@@ -167,8 +167,8 @@ final class Offload implements Veto {
             ElementType type = value == null ? null : ElementType.of(value);
             bytes += type == null ? 0 : (long) Array.getLength(value) * type.bytes();
         }
-        if (bytes / COPIED_BYTES_PER_NANOSECOND > jvmNanos) {
-            throw new Abandoned("copying its " + (bytes + 500_000) / 1_000_000 + " MB would take longer");
+        if (bytes / COPIED_BYTES_PER_NANOSECOND > copyBudget) {
+            throw new Abandoned("copying its " + (bytes + 500_000) / 1_000_000 + " MB would leave too little to gain");
         }
     }
 

@@ -15,6 +15,12 @@ final class Profile {
 
     /** The same, once there is a connection. */
     private static final long LATER_COST = 20_000_000;
+    /**
+     * A first offload also keeps the JIT busy, which slows the calls after it. So until a site has run this long, it
+     * gets none if copying would take more than one such part of the JVM's time.
+     */
+    private static final long LONG_RUN = 20 * FIRST_COST;
+    private static final int LONG_SHOT = 5;
     /** About how many calls the JIT needs, and the most that it is likely to gain in them. */
     private static final int WARM_CALLS = 3;
     private static final int CLEAR_LEAD = 4;
@@ -74,9 +80,9 @@ final class Profile {
         return isFirst;
     }
 
-    /** Returns how long the JVM would take, or the most that a {@code long} holds if there is no knowing. */
-    synchronized long jvmNanos(int items) {
-        return (long) (jvm.perItem * items);
+    /** Returns how long copying may take, at best, if the device is to get a try. */
+    synchronized long copyBudget(int items) {
+        return jvmNanos(items) / (device.calls == 0 && jvm.total < LONG_RUN ? LONG_SHOT : 1);
     }
 
     /** Decides a call. {@code isWarm} tells whether any stream has been offloaded yet. */
@@ -139,6 +145,10 @@ final class Profile {
                 : jvmNanos(latestItems) < BRIEF ? Site.TOO_BRIEF : "it ran too little to repay a compilation";
         return new Standing(name, latestItems, jvm.calls, jvm.perItem * latestItems, device.calls,
                 device.perItem * latestItems, deviceName, whyJvm);
+    }
+
+    private long jvmNanos(int items) {
+        return (long) (jvm.perItem * items);
     }
 
     private boolean favoursDevice() {

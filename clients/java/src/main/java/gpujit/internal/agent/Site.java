@@ -31,7 +31,9 @@ final class Site {
     /** A plain loop's first call may be its only one, so if it has this many elements, a part of it is timed. */
     private static final int FEWEST_SAMPLED = 1024;
     private static final int ELEMENTS_PER_SAMPLED = 32;
-    private static final long LONG_SAMPLE = Profile.FIRST_COST / 4;
+    /** The first may be long only because it has loaded classes and started threads. */
+    private static final int SAMPLES = 2;
+    private static final long LONG_SAMPLE = Profile.FIRST_COST * 2 / 5;
 
     private static final Map<String, Site> ALL = new ConcurrentHashMap<>();
     private static volatile boolean hasOffloaded;
@@ -124,26 +126,29 @@ final class Site {
     /** Runs the first few elements on the JVM, as a sequential stream might have, and decides by their time. */
     private Run sample(Pipeline whole, Profile profile) {
         int sampled = whole.count() / ELEMENTS_PER_SAMPLED;
-        int next = whole.first() + sampled;
+        int next = whole.first();
         int last = whole.first() + (whole.count() - 1);
         ((BaseStream<?, ?>) whole.subject()).spliterator();
         long start = System.nanoTime();
-        IntStream.range(whole.first(), next).parallel().forEach((IntConsumer) whole.lastFunction());
-        long nanos = System.nanoTime() - start;
-        IntStream rest = IntStream.rangeClosed(next, last).parallel();
-        if (nanos < LONG_SAMPLE) {
-            return new OnJvm(rest, profile, whole.count(), start);
+        for (int sample = 0; sample < SAMPLES; sample++) {
+            long begun = System.nanoTime();
+            IntStream.range(next, next + sampled).parallel().forEach((IntConsumer) whole.lastFunction());
+            long nanos = System.nanoTime() - begun;
+            next += sampled;
+            if (nanos < LONG_SAMPLE) {
+                return new OnJvm(IntStream.rangeClosed(next, last).parallel(), profile, whole.count(), start);
+            }
+            profile.noteSample(sampled, nanos);
         }
-        profile.noteSample(sampled, nanos);
-        return offload(new Pipeline(rest, whole.terminal(), null, next, whole.count() - sampled, whole.functions()),
-                profile);
+        IntStream rest = IntStream.rangeClosed(next, last).parallel();
+        return offload(new Pipeline(rest, whole.terminal(), null, next, last - next + 1, whole.functions()), profile);
     }
 
     private Run offload(Pipeline pipeline, Profile profile) {
         long start = System.nanoTime();
         int count = pipeline.count();
         Offload offload = new Offload(pipeline, profile.initialisers(),
-                Agent.isEager() ? Long.MAX_VALUE : profile.jvmNanos(count));
+                Agent.isEager() ? Long.MAX_VALUE : profile.copyBudget(count));
         try {
             offload.run();
         } catch (Declined declined) {

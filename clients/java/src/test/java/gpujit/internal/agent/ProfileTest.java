@@ -39,6 +39,14 @@ class ProfileTest {
     }
 
     @Test
+    void allowsMoreCopyingOnceASiteHasRunLong() {
+        profile.noteJvm(ITEMS, 50_000_000);
+        assertEquals(10_000_000, profile.copyBudget(ITEMS));
+        call(40, 50, -1);
+        assertEquals(50_000_000, profile.copyBudget(ITEMS));
+    }
+
+    @Test
     void neverTriesABriefCall() {
         call(1, 150, 0.01);
         call(10_000, 0.1, 0.01);

@@ -17,7 +17,7 @@ public final class Unhurried {
         int[] visits = new int[5000];
         int first = Integer.MAX_VALUE - (visits.length - 1);
         IntStream.rangeClosed(first, Integer.MAX_VALUE).parallel().forEach(i -> {
-            if (i == first) {
+            if (i == first || i == first + 200) {
                 for (long end = System.nanoTime() + 50_000_000; System.nanoTime() < end;) {
                     LockSupport.parkNanos(end - System.nanoTime());
                 }
