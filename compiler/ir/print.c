@@ -30,7 +30,7 @@ static void print_constant(text *out, const ir_node *node) {
     }
 }
 
-void print_operand(const ir_printer *printer, const ir_node *node) {
+static void print_operand(const ir_printer *printer, const ir_node *node) {
     const char *name = ir_operations[node->operation].name;
     if (!node_has(node, IS_LEAF)) {
         text_append(printer->out, "v%u", printer->numbers[node->id]);

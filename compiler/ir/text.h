@@ -38,7 +38,6 @@ typedef struct ir_printer {
 } ir_printer;
 
 ir_printer ir_printer_make(const ir_function *function, text *out);
-void print_operand(const ir_printer *printer, const ir_node *node);
 /* Without its site, its indentation or a line end. */
 void print_node(const ir_printer *printer, const ir_node *node);
 
