@@ -234,6 +234,14 @@ static void move_frame(ir_builder *at, int64_t units) {
     emit_set(at, variable, emit_with(at, IR_ADD, emit_get(at, variable), units));
 }
 
+/* Unfolded, since the folder might look through the condition, to a value that is not carried. */
+static ir_node *zero_if_true(ir_builder *at, ir_node *condition) {
+    ir_node *choice = emit_fixed(at, IR_SELECT, TYPE_I32, condition);
+    ir_add_input(at->function, choice, ir_constant(at->function, TYPE_I32, 0));
+    ir_add_input(at->function, choice, ir_constant(at->function, TYPE_I32, 1));
+    return choice;
+}
+
 static void carry_in_frame(call_lowering *self, const cut *edge, ir_builder *leaving,
                            ir_builder *arriving) {
     ir_function *function = self->function;
@@ -253,11 +261,8 @@ static void carry_in_frame(call_lowering *self, const cut *edge, ir_builder *lea
                  ir_constant(function, TYPE_I64, number)); /* with no length */
     for (uint32_t i = 0; i < saved.count; i++) {
         ir_node *value = saved.items[i];
-        if (value->type == TYPE_BOOL) {
-            value = emit_select(leaving, value, ir_constant(function, TYPE_I32, 0),
-                                ir_constant(function, TYPE_I32, 1));
-        }
-        access_saved(leaving, frame, number, i, value);
+        access_saved(leaving, frame, number, i,
+                     value->type == TYPE_BOOL ? zero_if_true(leaving, value) : value);
     }
     go_to(self, leaving,
           function->blocks.items[0]->successors.items[input(edge->call, 0)->immediate]);
