@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Plants faults in a copy of the compiler, one at a time, and has generated kernels find each.
 
-It needs what kernels.sh does. A fault whose text is no longer in its file is an error: mend its row.
+It needs what kernels.sh does. A fault whose text has left its file is an error: mend its row.
 """
 
 import argparse
@@ -105,10 +105,10 @@ FAULTS = [
         "HEAP_BOOLEAN_ARRAY ? X86_VPSRLD",
     ),
     Fault(
-        "the square root of a tiny number is not scaled back",
-        "lower/arithmetic.c",
-        "root, 1 / scale)",
-        "root, 2 / scale)",
+        "a loaded short loses its sign",
+        "amdgcn/select_memory.c",
+        "GLOBAL_LOAD_SBYTE, GLOBAL_LOAD_SSHORT,",
+        "GLOBAL_LOAD_SBYTE, GLOBAL_LOAD_USHORT,",
         "hsa",
     ),
     Fault(

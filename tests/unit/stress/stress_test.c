@@ -22,9 +22,8 @@ enum {
 static int32_t *elements;
 static record_list records;
 
-static device *open_cpu(stress_set modes, uint8_t *heap) {
+static device *open_cpu(stress_set modes, device_host host) {
     static const device_info cpu = {.driver = "cpu"};
-    device_host host = {.heap = heap, .own_offset = MIB, .own_bytes = 2 * MIB};
     return modes & (WITH(PAGE_BEFORE) | WITH(PAGE_AFTER))
                ? device_open_with_guard_pages(&cpu, host, modes, &(rpc_error){0})
                : device_open(&cpu, host, &(rpc_error){0});
@@ -48,7 +47,7 @@ static void run(const char *source, stress_set modes) {
                                                                 .stress = modes},
                                              &cause);
     cr_assert_not_null(kernel, "%s", cause.message);
-    device *cpu = open_cpu(modes, heap);
+    device *cpu = open_cpu(modes, (device_host){heap, .own_offset = MIB, .own_bytes = 2 * MIB});
     static record_budget budget = {.limit = UINT64_MAX};
     record_list_init(&records, kernel, &budget);
     rpc_error error = {0};
