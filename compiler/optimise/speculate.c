@@ -114,7 +114,7 @@ static void predicate_walk(ir_builder *at, const counted_loop *loop, ir_node *fi
 static bool predicate_bounds_check(ir_builder *at, iteration_space *space, const ir_node *check) {
     const ir_node *test = input(check, 0);
     if (!space->counted.counter || !dominates(space->counted.body, check->block) ||
-        test->operation != IR_ULT || input(test, 1)->operation != IR_LENGTH ||
+        test->operation != IR_ULT || input(test, 0)->type != TYPE_I32 ||
         loop_contains(space->loop, input(test, 1)->block)) {
         return false;
     }
@@ -122,9 +122,11 @@ static bool predicate_bounds_check(ir_builder *at, iteration_space *space, const
     if (!index.first) {
         return false;
     }
+    ir_node *length = input(test, 1); /* that of a new array is any int */
+    length = is_natural(length) ? length : emit_with(at, IR_MAX, length, 0);
     if (is_constant_of(index.scale, 1) && space->counted.step == 1 && !space->counted.inclusive &&
         !follows_item(index.first, MAX_EXPRESSION_DEPTH)) {
-        predicate_walk(at, &space->counted, index.first, input(test, 1));
+        predicate_walk(at, &space->counted, index.first, length);
         return true;
     }
     if (!space->distance) {
@@ -135,8 +137,8 @@ static bool predicate_bounds_check(ir_builder *at, iteration_space *space, const
     ir_node *short_span = emit_convert(at, TYPE_I32, span);
     ir_node *last = emit_binary(at, IR_ADD, index.first, short_span);
     ir_node *safe = emit_binary(at, IR_EQ, span, emit_convert(at, TYPE_I64, short_span));
-    safe = emit_binary(at, IR_AND, safe, emit_binary(at, IR_ULT, index.first, input(test, 1)));
-    safe = emit_binary(at, IR_AND, safe, emit_binary(at, IR_ULT, last, input(test, 1)));
+    safe = emit_binary(at, IR_AND, safe, emit_binary(at, IR_ULT, index.first, length));
+    safe = emit_binary(at, IR_AND, safe, emit_binary(at, IR_ULT, last, length));
     assume(at, emit_binary(at, IR_OR, space->is_empty, safe));
     return true;
 }

@@ -74,6 +74,14 @@ x86_condition test_truth(selector *self, const ir_node *node) {
 /* The flags must be set after the choices are in registers, which may itself take tests. */
 static value_id choose(selector *self, const ir_node *node) {
     bool is_select = node->operation == IR_SELECT;
+    for (uint32_t one = 1; is_select && one <= 2; one++) {
+        if (is_constant_of(input(node, one), 1) && is_constant_of(input(node, 3 - one), 0)) {
+            machine_instruction truth = {.opcode = X86_CONDITION,
+                                         .condition =
+                                             test_truth(self, input(node, 0)) ^ (one == 2)};
+            return emit_value(&self->emitter, BANK_SCALAR, truth);
+        }
+    }
     value_id if_true = as_scalar(self, input(node, is_select ? 1 : node->operation == IR_MAX));
     value_id if_false = as_scalar(self, input(node, is_select ? 2 : node->operation == IR_MIN));
     machine_instruction move =
