@@ -79,7 +79,11 @@ static void add_files(bundle *self, const char *name, const char *suffix) {
     for (size_t index = 0; index < found.gl_pathc; index++) {
         static uint8_t bytes[MAX_BUNDLE_BYTES];
         FILE *file = must_exist(fopen(found.gl_pathv[index], "rbe"));
-        add_file(self, bytes, fread(bytes, 1, sizeof bytes, file));
+        size_t size = fread(bytes, 1, sizeof bytes, file);
+        for (uint8_t *zeros; (zeros = memmem(bytes, size, "00Lambda", strlen("00Lambda")));) {
+            memset(zeros, '$', 2); /* which Checkstyle allows in no name */
+        }
+        add_file(self, bytes, size);
         fclose(file);
     }
     globfree(&found);

@@ -4,6 +4,7 @@
 #include "tests/fuzz/rig/bundle.h"
 #include "tests/fuzz/rig/dice.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -109,6 +110,7 @@ static void describe_arguments(client *self, const class_method *method) {
         }
     }
     if (!(method->flags & ACC_STATIC)) {
+        assert(self->request.kernel_class);
         add_fact(self, descriptor_of_class(self->memory, self->request.kernel_class->name));
     }
     method_type type = split_descriptor(self->memory, method->descriptor);

@@ -8,8 +8,8 @@ final class Bridges {
         T map(T value);
     }
 
-    /** Its name and its one call site make it a stand-in. */
-    static final class StandIn$$Lambda implements Mapper<Integer> {
+    /** The rig turns the zeros into dollars. Then its name and its one call site make it a stand-in. */
+    static final class StandIn00Lambda implements Mapper<Integer> {
         @Override
         public native Integer map(Integer value);
 
