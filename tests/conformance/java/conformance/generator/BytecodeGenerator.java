@@ -92,12 +92,13 @@ final class BytecodeGenerator {
         }
         code.push(type);
         code.push(type);
-        code.emit(switch (type) {
+        String test = switch (type) {
             case 'I' -> "if_icmp" + relation;
             case 'A' -> dice.pick("if_acmpeq", "if_acmpne", "pop; ifnonnull");
             case 'J' -> "lcmp; if" + relation;
             default -> Operands.prefix(type) + dice.pick("cmpl", "cmpg") + "; if" + relation;
-        } + " " + label, 2, "");
+        };
+        code.emit(test + " " + label, 2, "");
     }
 
     private void jump() {

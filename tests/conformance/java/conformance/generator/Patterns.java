@@ -34,19 +34,20 @@ final class Patterns {
             "$J / 10", "$J % 4096", "$Z ? $J : $J", "(long) $I", "(long) $I * $I", "(long) $F", "(long) $D",
             "Math.min($J, $J)", "Math.max($J, $J)", "Math.abs($J)", "Math.round($D)", "Double.doubleToLongBits($D)",
             "$J << 32", "$J >>> 32", "$J & 0xffffffffL", "$J * 1000003", "$J / small", "$J % small", "$J / -16",
-            "$J / 0x100000001L", "~$J", "Long.rotateRight($J, $I)", "Math.multiplyHigh($J, $J)");
+            "$J / 0x100000001L", "~$J", "Long.rotateRight($J, $I)", "Math.multiplyHigh($J, $J)", "$J / -7",
+            "$J % -1000", "$J / 3");
 
     private static final List<String> FLOATS = List.of("$F + $F", "$F - $F", "$F * $F", "$F / $F", "$F % $F", "-$F",
             "$F * $F + $F", "$Z ? $F : $F", "(float) $I", "(float) $J", "(float) $D", "Math.min($F, $F)",
             "Math.max($F, $F)", "Math.abs($F)", "Math.fma($F, $F, $F)", "(float) Math.sqrt($F)",
             "Float.intBitsToFloat($I)", "$F / 4", "$F / 3", "$F * 1", "$F + 0", "0 - $F", "Math.signum($F)",
-            "$F < $F ? $F : $F");
+            "$F < $F ? $F : $F", "Math.max($F * 0, $F * 0)", "Math.min($F * 0, $F * 0)");
 
     private static final List<String> DOUBLES = List.of("$D + $D", "$D - $D", "$D * $D", "$D / $D", "$D % $D", "-$D",
             "$D * $F + $I", "$Z ? $D : $D", "(double) $I", "(double) $J", "(double) $F", "Math.min($D, $D)",
             "Math.max($D, $D)", "Math.abs($D)", "Math.fma($D, $D, $D)", "Math.sqrt($D)", "Math.floor($D)",
             "Math.ceil($D)", "Math.rint($D)", "Double.longBitsToDouble($J)", "$D / 0.5", "$D / 10", "$D * -1", "$D - 0",
-            "$D * 2");
+            "$D * 2", "Math.max($D * 0, $D * 0)", "Math.min($D * 0, $D * 0)");
 
     private Patterns() {
     }
