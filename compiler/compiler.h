@@ -85,7 +85,7 @@ typedef struct compile_request {
     const char *ir_source;
 
     /* For the census of tests/census: the JDK's classes are compiled as if they were the user's,
-     * but for those of the device's library. No client could supply the objects of such code. */
+     * but for Object and gpujit/library. No client could supply the objects of such code. */
     bool opens_jdk;
 
     uint32_t max_registers; /* per register file; zero for all of them */

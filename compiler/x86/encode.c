@@ -105,10 +105,14 @@ static uint32_t encode_function(const machine_function *function, const char *na
     return entry;
 }
 
+static unsigned count_versions(machine_function *const *versions) {
+    return versions[VERSION_SCALAR] ? MAX_VERSIONS : VERSION_COUNT;
+}
+
 static uint32_t registers_used(const machine_target *self, machine_function *const *versions,
                                unsigned bank) {
     uint32_t most = 0;
-    for (unsigned version = 0; version < MAX_VERSIONS && versions[version]; version++) {
+    for (unsigned version = 0; version < count_versions(versions); version++) {
         uint32_t used = versions[version]->usage[bank].registers;
         most = used > most ? used : most;
     }
@@ -117,7 +121,7 @@ static uint32_t registers_used(const machine_target *self, machine_function *con
 
 bool x86_encode(const machine_target *self, machine_function *const *versions, code_buffer *code,
                 compiled_kernel *kernel, compile_error *error) {
-    for (unsigned version = 0; version < MAX_VERSIONS && versions[version]; version++) {
+    for (unsigned version = 0; version < count_versions(versions); version++) {
         if (frame_bytes(versions[version]) > X86_MAX_FRAME_BYTES - 2 * FUNCTION_ALIGNMENT) {
             return compile_fail(error, COMPILE_TOO_LARGE, "the kernel spills more than %d bytes",
                                 X86_MAX_FRAME_BYTES);

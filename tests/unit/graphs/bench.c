@@ -104,7 +104,7 @@ uint32_t new_object(uint32_t class_id, int32_t length) {
 uint32_t new_outside_array(int32_t length, array_access access) {
     uint32_t array = new_object(HEAP_INT_ARRAY, length);
     uint64_t bytes = object_bytes(&kernel->layout, *(heap_header *)at(array));
-    objects[run.object_count++] = (device_object){array, HEAP_INT_ARRAY, bytes, access, NULL};
+    objects[run.object_count++] = (device_object){array, HEAP_INT_ARRAY, bytes, .access = access};
     return array;
 }
 
