@@ -112,10 +112,10 @@ FAULTS = [
         "hsa",
     ),
     Fault(
-        "a long over a negative constant has the wrong sign",
+        "a NaN on the right loses in a minimum of doubles",
         "ptx/arithmetic.c",
-        "divisor < 0 ? floor : sign);",
-        "divisor < -16 ? floor : sign);",
+        '"setp.nan.f64", "%s, %s", of.in[0], of.in[1]',
+        '"setp.nan.f64", "%s, %s", of.in[0], of.in[0]',
         "cuda",
     ),
 ]
