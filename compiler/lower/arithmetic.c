@@ -232,12 +232,19 @@ static bool divides_by_constant(const ir_node *node) {
            (input(node, 1)->immediate < -1 || input(node, 1)->immediate > 1);
 }
 
+/* Of a division by a constant. A target that has such a product does better than four halves. */
+static bool needs_long_product(const ir_node *node) {
+    uint64_t divisor = (uint64_t)input(node, 1)->immediate;
+    return node->type == TYPE_I64 && __builtin_popcountll(divisor) > 1 &&
+           __builtin_popcountll(-divisor) > 1;
+}
+
 void lower_arithmetic(ir_function *function, bool (*has_instruction)(const ir_node *node)) {
     for_each_value (block, &function->blocks) {
         ir_builder at = {function, block, NULL};
         node_vector nodes = ir_take_nodes(block);
         for_each_value (node, &nodes) {
-            if (divides_by_constant(node)) {
+            if (divides_by_constant(node) && !(needs_long_product(node) && has_instruction(node))) {
                 node->replacement =
                     divide_by_constant(&at, input(node, 0), input(node, 1)->immediate);
             }

@@ -287,7 +287,9 @@ static void copy_access(lineariser *self, const ir_node *access) {
         return;
     }
     ir_node *copy = clone_node(&self->map, access);
-    if (access->operation == IR_LOAD && may_ignore_mask(self, index, array)) {
+    /* A reference must be null in an inactive lane, since headers are read in all. */
+    if (access->operation == IR_LOAD && access->type != TYPE_REF &&
+        may_ignore_mask(self, index, array)) {
         ir_node *length = emit_length(&self->at, input(copy, ELEMENT_ARRAY));
         assume_in_all_lanes(self,
                             emit_binary(&self->at, IR_ULT, input(copy, ELEMENT_INDEX), length));

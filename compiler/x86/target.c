@@ -14,7 +14,7 @@ static bool has_instruction(const ir_node *node) {
     case IR_MAX:
         return node->type == TYPE_I32;
     case IR_DIV:
-        return type_is_float(node->type) || is_uniform(node);
+        return type_is_float(node->type) || (is_uniform(node) && !is_constant(input(node, 1)));
     case IR_BIT_COUNT:
         return false;
     case IR_CONVERT: {
