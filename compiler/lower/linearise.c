@@ -88,6 +88,23 @@ static bool stays_quiet(const ir_function *source, const ir_block *block) {
     return !is_loop_header(block) || !stored_arrays(source, block, block->loop->latch).is_visible;
 }
 
+/* Assumptions are made on the way to the first store. If folding has since cut that way, their
+ * block may be ordered after a store, when it is too late to decline. Then every group must at
+ * once. */
+static bool assumes_too_late(const ir_function *source) {
+    bool quiet = true;
+    for_each_value (block, &source->blocks) {
+        quiet = quiet && stays_quiet(source, block);
+        for_each_value (node, &block->nodes) {
+            quiet &= !is_side_effect(node);
+            if (!quiet && node->operation == IR_ASSUME) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* A block has its dominator's lanes if none can leave the stretch between them. Knowing so saves
  * merging masks and testing them, and keeps a full mask constant. */
 static void find_reconvergence(lineariser *self) {
@@ -300,7 +317,9 @@ static void copy_access(lineariser *self, const ir_node *access) {
 }
 
 static void copy_check(lineariser *self, const ir_node *check) {
-    assert(self->may_decline || check->operation == IR_GUARD);
+    if (!self->may_decline && check->operation == IR_ASSUME) {
+        return; /* no group gets here: see assumes_too_late */
+    }
     ir_node *test = input(check, 0);
     if (test->operation == IR_ULT && may_ignore_mask(self, input(test, 0), input(test, 1))) {
         assume_in_all_lanes(self, mapped(&self->map, test));
@@ -514,6 +533,9 @@ static ir_function *linearise_within(void (*surround)(lineariser *), ir_function
         find_untested_blocks(&self);
     }
     surround(&self);
+    if (optimistic && assumes_too_late(function)) {
+        assume(&self, ir_constant(linear, TYPE_BOOL, false));
+    }
     for_each_value (block, &function->blocks) {
         if (!is_bare_return(block)) {
             copy_block(&self, block);

@@ -282,4 +282,22 @@ class RangeCheckTest {
             };
         });
     }
+
+    /** The guess that the index is not clamped folds to false, which cuts its block off from the store. */
+    @Test
+    void clampThatAlwaysBitesInOneArm() {
+        check(in -> {
+            int[] values = in.ints(1);
+            int[] out = in.ints(N);
+            return i -> {
+                int sum = 0;
+                if (i < 95) {
+                    sum = 0;
+                } else {
+                    sum -= values[Math.min(i, i % 1)];
+                }
+                out[i] = sum;
+            };
+        });
+    }
 }
