@@ -4,7 +4,7 @@
 #include "daemon/worker/disk_entries.h"
 #include "daemon/worker/dump.h"
 #include "daemon/worker/facts.h"
-#include "daemon/worker/layouts.h"
+#include "daemon/worker/kernels.h"
 #include "daemon/worker/recipe.h"
 #include "protocol/memory.h"
 
@@ -264,49 +264,14 @@ static void compile(job *work) {
     }
 }
 
-static void put_term(rpc_writer *result, const char *key, argument_term term) {
-    rpc_put_array(result, key, 3);
-    rpc_write_signed(result, (int32_t)term.constant);
-    rpc_write_signed(result, (int32_t)term.factor);
-    rpc_write_unsigned(result, term.argument);
-}
-
-static void write_cover(rpc_writer *result, array_cover cover) {
-    if (!cover.step) {
-        rpc_write_nil(result);
-        return;
-    }
-    rpc_write_map(result, 5);
-    put_term(result, "first", cover.first);
-    rpc_put_unsigned(result, "step", cover.step);
-    put_term(result, "pitch", cover.pitch);
-    rpc_put_boolean(result, "read", cover.is_read);
-    rpc_put_boolean(result, "partial", cover.is_partial);
-}
-
 static void send_kernel(const compilation *self, const cached_kernel *kernel, bool cache_hit) {
-    const compiled_kernel *compiled = kernel->compiled;
     counters_add(self->session->counters, cache_hit ? COUNTER_CACHE_HITS : COUNTER_COMPILES, 1);
     rpc_writer *result = rpc_begin_result(&self->session->connection, self->ticket);
-    rpc_write_map(result, 13);
+    rpc_write_map(result, 3 + KERNEL_FIELDS);
     rpc_put_unsigned(result, "kernel", kernel->number);
     rpc_put_boolean(result, "cache_hit", cache_hit);
     rpc_put_unsigned(result, "compile_us", self->microseconds);
-    rpc_put_unsigned(result, "code_bytes", compiled->code_bytes);
-    rpc_put_unsigned(result, "vector_registers", compiled->vector_registers);
-    rpc_put_unsigned(result, "scalar_registers", compiled->scalar_registers);
-    rpc_put_unsigned(result, "spills", compiled->spills);
-    rpc_put_unsigned(result, "scratch_bytes", compiled->scratch_bytes);
-    rpc_put_unsigned(result, "occupancy", compiled->occupancy);
-    rpc_put_array(result, "access", compiled->argument_count);
-    for (uint32_t index = 0; index < compiled->argument_count; index++) {
-        rpc_write_string(result, array_access_name(compiled->arguments[index].access));
-    }
-    rpc_put_array(result, "covers", compiled->argument_count);
-    for (uint32_t index = 0; index < compiled->argument_count; index++) {
-        write_cover(result, compiled->arguments[index].cover);
-    }
-    put_layout(result, compiled);
+    put_kernel(result, kernel->compiled);
     rpc_send_result(&self->session->connection, self->ticket);
 }
 
