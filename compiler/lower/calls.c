@@ -170,13 +170,24 @@ static void go_to(call_lowering *self, ir_builder *at, ir_block *block) {
     emit_set(at, self->next, ir_constant(self->function, TYPE_I32, key_for(self, block)));
 }
 
+/* Lanes that are going elsewhere have other values in the same variable, and a replaced object's
+ * identity has no header to read. A fresh reference is null in those lanes. */
+static ir_node *take_carried(ir_builder *at, uint32_t variable) {
+    ir_node *value = emit_get(at, variable);
+    if (value->type != TYPE_REF || at->function->objects->identities == 0) {
+        return value;
+    }
+    return emit_fixed(at, IR_REFERENCE, TYPE_REF,
+                      emit(at, IR_ADDRESS, TYPE_I32, value, NULL, NULL));
+}
+
 static void carry_in_variables(call_lowering *self, const cut *edge, ir_builder *leaving,
                                ir_builder *arriving) {
     pool_rewind(&self->carried);
     for_each_value (value, &edge->live) {
         uint32_t variable = pool_take(self->function, &self->carried, value->type);
         emit_set(leaving, variable, value);
-        emit_set(arriving, self->variable_of[value->id] - 1, emit_get(arriving, variable));
+        emit_set(arriving, self->variable_of[value->id] - 1, take_carried(arriving, variable));
     }
     go_to(self, leaving, edge->to);
 }

@@ -148,8 +148,6 @@ static bool treats_nans_alike(const ir_node *user) {
 
 static void print_version(ptx_printer *self, const ir_function *function, version which) {
     self->function = function;
-    self->stored =
-        stored_arrays(function, function->blocks.items[0], vector_last(&function->blocks));
     self->registers = arena_array(self->memory, const char *, function->node_count);
     self->shows_bits = arena_array(self->memory, bool, function->node_count);
     for_each_value (block, &function->blocks) {
@@ -220,6 +218,8 @@ text print_ptx(compilation *job, const ir_function *optimistic, const ir_functio
     arena *memory = &job->memory;
     ptx_printer self = {memory, &job->sites, .hot = {.memory = memory}, .cold = {.memory = memory}};
     self.out = &self.hot;
+    /* The optimistic version may have lost stores that other threads make in the exact one. */
+    self.stored = stored_arrays(exact, exact->blocks.items[0], vector_last(&exact->blocks));
     print_prologue(&self, exact);
     if (optimistic) {
         print_version(&self, optimistic, (version){"optimistic", "$exact0"});

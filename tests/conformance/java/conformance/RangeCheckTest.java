@@ -27,6 +27,19 @@ class RangeCheckTest {
     }
 
     @Test
+    void anArrayIsWrittenThoughOnlyByItemsThatAreSureToFail() {
+        check(FAILURES, in -> {
+            double[] values = in.doubles(N);
+            long[] out = in.longs(N);
+            return i -> {
+                int[] absent = null;
+                values[i] = ((i & 1) == 0 ? values[i] : i) + 1;
+                out[i] = absent[i];
+            };
+        });
+    }
+
+    @Test
     void aFilledArrayKeepsWhatFailedItemsNeverWrote() {
         check(FAILURES, in -> {
             long[] out = in.longs(N - 30);
