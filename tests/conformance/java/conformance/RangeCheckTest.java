@@ -33,7 +33,7 @@ class RangeCheckTest {
             long[] out = in.longs(N);
             return i -> {
                 int[] absent = null;
-                values[i] = ((i & 1) == 0 ? values[i] : i) + 1;
+                values[i] = ((i & 1) == 0 ? values[i] : i - 1) % 1.0;
                 out[i] = absent[i];
             };
         });

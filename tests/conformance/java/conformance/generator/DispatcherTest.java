@@ -2,7 +2,6 @@ package conformance.generator;
 
 import static conformance.generator.Things.items;
 import static conformance.generator.Things.numberOf;
-import static conformance.harness.Conformance.check;
 
 import conformance.generator.Things.Cell;
 import conformance.generator.Things.Frozen;
@@ -10,6 +9,7 @@ import conformance.generator.Things.Item;
 import conformance.generator.Things.Leaf;
 import conformance.generator.Things.Thing;
 import conformance.harness.Deopts;
+import conformance.harness.Scenario;
 import org.junit.jupiter.api.Test;
 
 /** A generated kernel, shrunk. Some lanes carry a replaced object through the dispatcher, and others a real one. */
@@ -18,53 +18,60 @@ class DispatcherTest {
 
     @Test
     void readsNoHeaderThroughAnotherLanesIdentity() {
-        check(COUNT, Deopts.FAILURES_IF_ANY.excusing("call", "monitor"), in -> {
+        Scenario.check(COUNT, Deopts.FAILURES_IF_ANY.excusing("call", "monitor"), in -> {
             Item[] items = items(COUNT, in.caught());
             return i -> run(items[i], i);
         });
     }
 
-    private static Thing descend(Item item, int i, int depth, int unused, Thing given, Cell cell) {
-        Thing thing = given;
-        Cell inner = new Cell(i * 7 >> 2, given);
-        int[] sums = new int[4];
-        if ((i & 4) != 0) {
-            return new Frozen((i & 7) == 4 ? given.number() : 0,
-                    depth > 0 ? descend(item, i, depth - 1, 3, null, inner) : thing);
-        }
-        for (int k = i % 3; k > 0; k--) {
-            sums[1] += numberOf(given);
-            if ((i & 1) == 0) {
-                break;
+    private static Thing descend(Item item, int i, int depth, int x0, Thing t0, Cell c0) {
+        int x1 = i * 7 >> 2;
+        Thing t1 = null;
+        Thing t2 = t0;
+        Cell c1 = new Cell(x1, t0);
+        int[] ints = new int[4];
+        Thing[] things = new Thing[4];
+        if ((i & 4) == 0) {
+            for (int k1 = i % 3; k1 > 0; k1--) {
+                ints[1] += numberOf(t2);
+                if ((i & 1) == 0) {
+                    break;
+                }
+                t0 = (depth > 0 ? descend(item, i, depth - 1, item.note(i), t0, c0) : t0);
             }
-            thing = depth > 0 ? descend(item, i, depth - 1, item.note(i), thing, cell) : thing;
+            t1 = (depth > 0 ? descend(item, i, depth - 1, i,
+                    (depth > 0 ? descend(item, i, depth - 1, i, t0, c1) : t0), c0) : t0);
+        } else {
+            t0 = new Frozen(((i & 7) == 4 ? ((Thing) t2).number() : 0),
+                    (depth > 0 ? descend(item, i, depth - 1, 3, t1, c1) : t0));
         }
-        if (depth > 0) {
-            descend(item, i, depth - 1, i, descend(item, i, depth - 1, i, thing, inner), cell);
-        }
-        return thing;
+        return t0;
     }
 
     private static void run(Item item, int i) {
         int depth = 2;
-        Thing one = new Leaf(i, 2);
-        Thing other = one;
-        Cell cell = new Cell(i, null);
+        int x0 = i;
+        Thing t0 = new Leaf(i, 2);
+        Cell c0 = new Cell(i, null);
+        int x1 = i * 7 >> 2;
+        Thing t1 = null;
+        Thing t2 = t0;
+        Cell c1 = c0;
+        int[] ints = new int[4];
         Thing[] things = new Thing[4];
         if ((i & 1) == 0) {
-            one = descend(item, i, depth, i, one, cell);
+            t0 = descend(item, i, depth, i, t0, c0);
         } else {
-            other = descend(item, i, depth, i, one, cell);
+            t2 = descend(item, i, depth, i, t0, c0);
         }
-        things[1] = descend(item, i, depth, i, other, cell);
-        one = (i & 1) == 0 ? descend(item, i, depth, i, other, cell) : new Frozen(i, one);
-        int sum = i;
-        for (int k = i & 3; k > 0; k--) {
+        things[1] = descend(item, i, depth, i, t2, c1);
+        t0 = ((i & 1) == 0 ? descend(item, i, depth, i, t2, c0) : new Frozen(i, t0));
+        for (int k3 = x0 & 3; k3 > 0; k3--) {
             try {
-                sum += numberOf(descend(item, i, depth, 3, null, cell));
-                sum += (i & 7) == 5 ? one.number() : 0;
-            } catch (RuntimeException e) {
-                item.handle(e);
+                x0 += numberOf(descend(item, i, depth, 3, t1, c0));
+                x1 += ((i & 7) == 5 ? ((Thing) t0).number() : 0);
+            } catch (RuntimeException e4) {
+                item.handle(e4);
             }
         }
     }
