@@ -24,8 +24,8 @@ import org.junit.platform.launcher.core.LauncherFactory;
 
 /** Runs the conformance suite, with a JVM for each class, or for each part of a large one. */
 final class Suite {
-    /** These check the harness and the library's sources, and say nothing of a device. */
-    private static final String NOT_OF_DEVICES = ".*\\.(Accuracy|Harness|Scenario)Test";
+    /** These check the harness and the library's sources, or start daemons of their own. */
+    private static final String LEFT_OUT = ".*\\.(Accuracy|Harness|Scenario|Stress)Test";
     private static final int PARTS = 12;
 
     private record Job(String className, int part, int parts) {
@@ -50,7 +50,7 @@ final class Suite {
         this.options = options;
         TestPlan plan = LauncherFactory.create().discover(LauncherDiscoveryRequestBuilder.request()
                 .selectors(DiscoverySelectors.selectPackage("conformance"))
-                .filters(ClassNameFilter.excludeClassNamePatterns(NOT_OF_DEVICES)).build());
+                .filters(ClassNameFilter.excludeClassNamePatterns(LEFT_OUT)).build());
         // Every class gets a turn before any gets a second, in case the time runs out.
         List<Job> all = plan.getRoots().stream().flatMap(engine -> plan.getChildren(engine).stream())
                 .flatMap(Suite::jobsOf).sorted(Comparator.comparing(Job::part).thenComparing(Job::className)).toList();
