@@ -95,6 +95,8 @@ typedef struct CUuuid_st {
     X(host_allocate, cuMemHostAlloc, (void **memory, size_t bytes, unsigned flags))                \
     X(host_get_device_pointer, cuMemHostGetDevicePointer_v2,                                       \
       (CUdeviceptr *mapped, void *memory, unsigned flags))                                         \
+    X(host_register, cuMemHostRegister_v2, (void *memory, size_t bytes, unsigned flags))           \
+    X(host_unregister, cuMemHostUnregister, (void *memory))                                        \
     X(copy_to_device, cuMemcpyHtoDAsync_v2,                                                        \
       (CUdeviceptr to, const void *from, size_t bytes, CUstream stream))                           \
     X(copy_to_host, cuMemcpyDtoHAsync_v2,                                                          \

@@ -8,21 +8,28 @@
 
 typedef struct discarded {
     struct discarded *next;
-    CUdeviceptr memory; /* one of these two */
+    CUdeviceptr memory; /* one of these three */
     CUmodule module;
+    void *pinned;
 } discarded;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static discarded *put_by;
 static unsigned running_kernels;
 
+static CUresult give_back(const discarded *item) {
+    if (item->module) {
+        return cuda.module_unload(item->module);
+    }
+    return item->pinned ? cuda.host_unregister(item->pinned) : cuda.free(item->memory);
+}
+
 static void dispose(discarded *list) {
     while (list) {
         discarded *item = list;
         list = item->next;
         cuda_context_enter();
-        cuda_require(item->module ? cuda.module_unload(item->module) : cuda.free(item->memory),
-                     "give memory back to the GPU");
+        cuda_require(give_back(item), "give memory back to the GPU");
         free(item);
     }
 }
@@ -36,20 +43,25 @@ static void dispose_if_idle_and_unlock(void) {
     pthread_mutex_unlock(&lock);
 }
 
-static void discard(CUdeviceptr memory, CUmodule module) {
+static void discard(discarded what) {
     discarded *item = allocate(1, sizeof *item);
     pthread_mutex_lock(&lock);
-    *item = (discarded){put_by, memory, module};
+    *item = what;
+    item->next = put_by;
     put_by = item;
     dispose_if_idle_and_unlock();
 }
 
 void cuda_discard_memory(CUdeviceptr memory) {
-    discard(memory, NULL);
+    discard((discarded){.memory = memory});
 }
 
 void cuda_discard_module(CUmodule module) {
-    discard(0, module);
+    discard((discarded){.module = module});
+}
+
+void cuda_discard_pinning(void *start) {
+    discard((discarded){.pinned = start});
 }
 
 void cuda_note_kernel_start(void) {
@@ -62,6 +74,14 @@ void cuda_note_kernel_end(void) {
     pthread_mutex_lock(&lock);
     running_kernels--;
     dispose_if_idle_and_unlock();
+}
+
+void cuda_call_if_idle(void (*call)(void *context), void *context) {
+    pthread_mutex_lock(&lock);
+    if (running_kernels == 0) {
+        call(context);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 bool cuda_dispose_now(void) {

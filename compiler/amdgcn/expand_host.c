@@ -7,6 +7,9 @@ enum {
     POLL_CLOCK_STEP = 1 << 20 /* the clock overflows every 4096 iterations */
 };
 
+_Static_assert(offsetof(gpu_status, record_count) == 0 && offsetof(gpu_flags, cancel) == 0,
+               "the launch has their addresses");
+
 /* Copies a field of the launch to the scratch registers of the scalar bank, and returns those. */
 static gcn_operand fetch(expander *self, unsigned bank, size_t offset) {
     load_launch_field(self, scratch_of(bank), offset);
@@ -24,7 +27,11 @@ static void claim_slots(expander *self, gcn_operand slot, gcn_operand mask) {
     gcn_operand number = half_of(slot, false);
     restore_exec(self);
     copy_to(self, number, literal(1));
-    copy_to(self, pair, fetch(self, BANK_SCALAR_PAIR, offsetof(gpu_launch, record_count)));
+    copy_to(self, pair, fetch(self, BANK_SCALAR_PAIR, offsetof(gpu_launch, flags)));
+    set_exec(self, mask);
+    store_field(self, pair, offsetof(gpu_flags, has_records), number);
+    restore_exec(self);
+    copy_to(self, pair, fetch(self, BANK_SCALAR_PAIR, offsetof(gpu_launch, status)));
     set_exec(self, mask);
     EMIT(self->program, GLOBAL_ATOMIC_ADD, number, pair, number);
     restore_exec(self);
@@ -79,7 +86,7 @@ void expand_poll(expander *self, int32_t resume) {
     EMIT(self->program, S_ADD_U32, clock, clock, literal(POLL_CLOCK_STEP));
     EMIT_TO(self->program, S_CBRANCH_SCC0, resume);
     copy_to(self, scratch_of(BANK_VECTOR_PAIR),
-            fetch(self, BANK_SCALAR_PAIR, offsetof(gpu_launch, cancel)));
+            fetch(self, BANK_SCALAR_PAIR, offsetof(gpu_launch, flags)));
     EMIT(self->program, GLOBAL_LOAD_FROM_HOST, scratch_of(BANK_VECTOR),
          scratch_of(BANK_VECTOR_PAIR));
     EMIT(self->program, V_READFIRSTLANE_B32, scratch_of(BANK_SCALAR), scratch_of(BANK_VECTOR));

@@ -1,7 +1,7 @@
 /* Cancellation and unrolling.
  *
- * A loop charges its work to the thread's clock, which reads the host's flag when it runs out. On
- * the back edge that costs three instructions, which a small loop would feel. So one that counts
+ * A loop charges its work to the thread's clock, and looks for a cancellation when that runs out.
+ * On the back edge that costs three instructions, which a small loop would feel. So one that counts
  * upward gets an unrolled copy in front of it, which runs in strips and pays before each:
  *
  *     strip:   if (i >= bound) goto loop, for the last few iterations

@@ -1,4 +1,4 @@
-/* Loads, stores, atomics, fences and deopt records.
+/* Loads, stores, atomics and fences.
  *
  * In the terms of PTX's memory model, what Java orders is a strong access at the scope of the GPU,
  * between fences. All else is weak. */
@@ -26,7 +26,7 @@ const char *print_address(ptx_printer *self, const char *reference) {
     return print_scaled_sum(self, self->heap, "mul.wide.u32", reference, HEAP_ALIGNMENT);
 }
 
-static const char *object_address(ptx_printer *self, const ir_node *object) {
+const char *object_address(ptx_printer *self, const ir_node *object) {
     return object->operation == IR_ARGUMENT ? self->argument_addresses[object->immediate]
                                             : print_address(self, operand_of(self, object));
 }
@@ -93,39 +93,4 @@ void print_access(ptx_printer *self, const ir_node *node) {
 void print_fence(ptx_printer *self, fence_kind kind) {
     bool is_total = kind == FENCE_FULL || (kind == FENCE_ACQUIRE && self->follows_volatile);
     print_line(self, "fence.%s.gpu", is_total ? "sc" : "acq_rel");
-}
-
-static void write_field(ptx_printer *self, const char *slot, size_t offset, ir_type type,
-                        const char *value) {
-    print_line(self, "st.global.%s [%s+%zu], %s", ptx_types[type].plain, slot, offset, value);
-}
-
-static const char *claim_slot(ptx_printer *self) {
-    const char *count = LAUNCH_FIELD(self, TYPE_I64, record_count);
-    const char *number =
-        compute(self, TYPE_I32, "atom.relaxed.gpu.global.add.u32", "[%s+0], 1", count);
-    const char *bytes = LAUNCH_FIELD(self, TYPE_I32, slot_bytes);
-    const char *records = LAUNCH_FIELD(self, TYPE_I64, records);
-    return compute(self, TYPE_I64, "mad.wide.u32", "%s, %s, %s", number, bytes, records);
-}
-
-void print_deoptimization(ptx_printer *self, const ir_node *guard) {
-    const char *number = arena_format(self->memory, "%u", self->sites->sites.count);
-    node_vector values = add_site(self->sites, guard, 1);
-    const deopt_column *columns = vector_last(&self->sites->sites).columns;
-    const char *slot = claim_slot(self);
-    write_field(self, slot, offsetof(gpu_slot, y), TYPE_I32, self->y);
-    write_field(self, slot, offsetof(gpu_slot, record.lanes), TYPE_I64, "1");
-    write_field(self, slot, offsetof(gpu_slot, record.site), TYPE_I32, number);
-    write_field(self, slot, offsetof(gpu_slot, record.first_x), TYPE_I32, self->x);
-    for (uint32_t i = 0; i < values.count; i++) {
-        write_field(self, slot, offsetof(gpu_slot, record) + columns[i].offset,
-                    values.items[i]->type, operand_of(self, values.items[i]));
-    }
-    if (held_monitor_of(guard)) {
-        const char *object = object_address(self, held_monitor_of(guard));
-        print_line(self, "st.relaxed.gpu.global.b32 [%s+%zu], %d", object,
-                   offsetof(heap_header, monitor), MONITOR_ABANDONED);
-    }
-    print_line(self, "%s", "ret");
 }

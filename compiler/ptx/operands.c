@@ -25,6 +25,10 @@ const char *new_label(ptx_printer *self, const char *purpose) {
     return arena_format(self->memory, "$%s%u", purpose, self->label_count++);
 }
 
+void print_label(ptx_printer *self, const char *label) {
+    text_append(self->out, "%s:\n", label);
+}
+
 static const char *constant(ptx_printer *self, ir_type type, int64_t bits) {
     switch (type) {
     case TYPE_BOOL:

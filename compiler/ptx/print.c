@@ -20,10 +20,6 @@ typedef struct version {
     const char *fallback; /* the exact version's start, if this is the other */
 } version;
 
-static void print_label(ptx_printer *self, const char *label) {
-    text_append(self->out, "%s:\n", label);
-}
-
 static void print_branch(ptx_printer *self, const ir_node *condition, bool sense,
                          const char *label) {
     if (!is_constant(condition)) {
@@ -53,10 +49,7 @@ static void print_poll(ptx_printer *self, const ir_node *poll) {
 
     self->out = &self->cold;
     print_label(self, look);
-    const char *address = LAUNCH_FIELD(self, TYPE_I64, cancel);
-    const char *flag = compute(self, TYPE_I32, "ld.relaxed.sys.global.b32", "[%s+0]", address);
-    const char *goes_on = compute(self, TYPE_BOOL, "setp.eq.s32", "%s, 0", flag);
-    print_line(self, "@!%s ret", goes_on);
+    print_cancel_check(self);
     print_line(self, "mov.b32 %s, %d", self->clock, POLL_PERIOD);
     print_line(self, "bra %s", resume);
     self->out = &self->hot;

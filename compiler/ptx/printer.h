@@ -49,6 +49,7 @@ typedef struct ptx_printer {
 
 const char *new_register(ptx_printer *self, ir_type type);
 const char *new_label(ptx_printer *self, const char *purpose);
+void print_label(ptx_printer *self, const char *label);
 
 /* The node's register, or a constant. */
 const char *operand_of(ptx_printer *self, const ir_node *node);
@@ -62,11 +63,14 @@ const char *load_parameter(ptx_printer *self, ir_type type, size_t offset);
 
 /* The address of the object that a reference leads to. */
 const char *print_address(ptx_printer *self, const char *reference);
+const char *object_address(ptx_printer *self, const ir_node *object);
 
 /* Takes a pure node that reads no header. */
 void print_arithmetic(ptx_printer *self, const ir_node *node);
 /* Takes a node that has an array, or one that reads a header. */
 void print_access(ptx_printer *self, const ir_node *node);
 void print_fence(ptx_printer *self, fence_kind kind);
+/* Ends the thread if the run is known to be cancelled. */
+void print_cancel_check(ptx_printer *self);
 /* What a thread does once the guard has failed, up to its end. */
 void print_deoptimization(ptx_printer *self, const ir_node *guard);

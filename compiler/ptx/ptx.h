@@ -7,7 +7,7 @@
 extern const target ptx_target;
 
 enum {
-    POLL_PERIOD = 1 << 18 /* the work, in nodes, between two reads of the cancel flag */
+    POLL_PERIOD = 1 << 16 /* the work, in nodes, between two looks for a cancellation */
 };
 
 typedef enum unrolling {

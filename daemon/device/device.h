@@ -134,6 +134,11 @@ typedef struct device_driver {
     bool (*transfer)(device *self, device_array *array, device_transfer direction,
                      rpc_error *error);
     void (*drop)(device *self, device_array *array);
+
+    /* Both or neither are NULL. They tell of a shared file that has been mapped in the client's
+     * heap, and of one that nothing uses any more. They wait for no kernel. */
+    void (*attach)(uint8_t *start, size_t bytes);
+    void (*detach)(uint8_t *start);
 } device_driver;
 
 /* In order of preference, ending with NULL. */

@@ -91,6 +91,10 @@ bool heap_map_segment(client_heap *self, segment *placed, int file, rpc_error *e
         mmap(start, placed->bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, file, 0);
     placed->is_open =
         mapped != MAP_FAILED && mprotect(start + placed->bytes, PAGE_BYTES, PROT_READ) == 0;
+    placed->is_attached = placed->is_open && self->driver && self->driver->attach;
+    if (placed->is_attached) {
+        self->driver->attach(start, placed->bytes);
+    }
     return placed->is_open ||
            rpc_fail(error, RPC_SYSTEM, "cannot map the segment: %s", strerror(errno));
 }
@@ -117,6 +121,9 @@ segment *heap_segment_at(const client_heap *self, uint64_t offset) {
 void heap_let_go_of_segment(client_heap *self, segment *held) {
     if (--held->holders > 0) {
         return;
+    }
+    if (held->is_attached) {
+        self->driver->detach(self->base + held->offset);
     }
     /* Unmapping would leave a hole in the heap for the worker's own memory to fall into. */
     void *reserved = reserve(self->base + held->offset, held->bytes + PAGE_BYTES);

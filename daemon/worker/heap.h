@@ -11,6 +11,7 @@
 #pragma once
 
 #include "compiler/layout.h"
+#include "daemon/device/device.h"
 #include "protocol/error.h"
 #include "protocol/limits.h"
 
@@ -30,13 +31,15 @@ typedef struct segment {
     uint64_t number;
     uint64_t offset;
     uint64_t bytes;
-    bool is_open;     /* mapped, and not released: references may point into it */
-    uint32_t holders; /* it keeps its place and its mapping until the last lets go */
-    LIST_HEAD(, kept_array) kept_arrays;
+    bool is_open;      /* mapped, and not released: references may point into it */
+    uint32_t holders;  /* it keeps its place and its mapping until the last lets go */
+    bool is_attached;  /* the driver knows of it */
+    void *kept_arrays; /* a tree, by offset */
 } segment;
 
 typedef struct client_heap {
     uint8_t *base;
+    const device_driver *driver;                /* unless NULL, it is told of each mapping */
     TAILQ_HEAD(segment_list, segment) segments; /* by offset */
     uint32_t segment_count;
     uint64_t segment_bytes;

@@ -2,6 +2,8 @@
 
 #include "protocol/memory.h"
 
+#include <search.h>
+
 /* One request to keep, send or fetch. It holds each of its arrays. */
 typedef struct transfer {
     job job;
@@ -16,13 +18,16 @@ typedef struct transfer {
     } items[];
 } transfer;
 
+static int compare_offsets(const void *left, const void *right) {
+    uint64_t first = ((const kept_array *)left)->on_device->offset;
+    uint64_t second = ((const kept_array *)right)->on_device->offset;
+    return (first > second) - (first < second);
+}
+
 static kept_array *find_at(const segment *home, uint64_t offset) {
-    for (kept_array *each = LIST_FIRST(&home->kept_arrays); each; each = LIST_NEXT(each, link)) {
-        if (each->on_device->offset == offset) {
-            return each;
-        }
-    }
-    return NULL;
+    kept_array wanted = {.on_device = &(device_array){.offset = offset}};
+    kept_array **found = tfind(&wanted, &home->kept_arrays, compare_offsets);
+    return found ? *found : NULL;
 }
 
 kept_array *kept_array_find(const heap_object *object) {
@@ -41,20 +46,23 @@ void kept_array_let_go(kept_array *self) {
     free(self);
 }
 
+static void let_go_of_listed(void *array) {
+    kept_array *self = array;
+    self->session->kept_array_count--;
+    kept_array_let_go(self);
+}
+
 /* Takes NULL too. */
 static void drop(kept_array *self) {
     if (self) {
-        LIST_REMOVE(self, link);
-        self->session->kept_array_count--;
-        kept_array_let_go(self);
+        tdelete(self, &self->segment->kept_arrays, compare_offsets);
+        let_go_of_listed(self);
     }
 }
 
 void drop_kept_arrays_in(segment *home) {
-    for (kept_array *each = LIST_FIRST(&home->kept_arrays), *next = NULL; each; each = next) {
-        next = LIST_NEXT(each, link);
-        drop(each);
-    }
+    tdestroy(home->kept_arrays, let_go_of_listed);
+    home->kept_arrays = NULL;
 }
 
 static void transfer_free(transfer *self) {
@@ -118,7 +126,7 @@ static void enlist(kept_array *array, rpc_error *error) {
         rpc_fail(error, RPC_LIMIT_EXCEEDED, "this client has reached the limit of %d kept arrays",
                  MAX_KEPT_ARRAYS);
     } else if (array->segment->is_open) {
-        LIST_INSERT_HEAD(&array->segment->kept_arrays, array, link);
+        must_exist(tsearch(array, &array->segment->kept_arrays, compare_offsets));
         array->session->kept_array_count++;
         array->holders++;
     }

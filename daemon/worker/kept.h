@@ -8,7 +8,6 @@
 #include "daemon/worker/session.h"
 
 typedef struct kept_array {
-    LIST_ENTRY(kept_array) link;
     session *session;
     segment *segment; /* held */
     device_array *on_device;

@@ -34,6 +34,7 @@ static bool open_device(session *self, const char *name, stress_set stress, rpc_
     self->device = has_guard_pages
                        ? device_open_with_guard_pages(self->device_info, host, stress, error)
                        : device_open(self->device_info, host, error);
+    self->heap.driver = self->device ? self->device->driver : NULL;
     return self->device != NULL;
 }
 

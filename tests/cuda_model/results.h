@@ -19,6 +19,8 @@
     X(CUDA_ERROR_NOT_FOUND, 500, "no such name")                                                   \
     X(CUDA_ERROR_NOT_READY, 600, "not ready")                                                      \
     X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "illegal memory access")                                    \
+    X(CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED, 712, "the memory is registered already")          \
+    X(CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED, 713, "the memory is not registered")                  \
     X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                                    \
     X(CUDA_ERROR_INVALID_PC, 718, "invalid program counter")                                       \
     X(CUDA_ERROR_LAUNCH_FAILED, 719, "the launch failed")                                          \

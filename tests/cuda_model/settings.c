@@ -80,8 +80,10 @@ static void read_fault(const char *variable) {
         current.fault = FAULT_COMPILER;
     } else if (strcmp(text, "flush_denormals") == 0) {
         current.fault = FAULT_FLUSH_DENORMALS;
+    } else if (strcmp(text, "pinning") == 0) {
+        current.fault = FAULT_PINNING;
     } else {
-        reject(variable, "memory[:N], ecc[:N], compiler[:N] or flush_denormals");
+        reject(variable, "memory[:N], ecc[:N], compiler[:N], flush_denormals or pinning");
     }
 }
 

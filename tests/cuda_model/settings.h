@@ -13,6 +13,7 @@ typedef enum planted_fault {
     FAULT_ECC,
     FAULT_COMPILER,
     FAULT_FLUSH_DENORMALS,
+    FAULT_PINNING,
 } planted_fault;
 
 typedef struct settings {

@@ -4,6 +4,7 @@
 #include "cuda/completion.h"
 #include "cuda/context.h"
 #include "cuda/disposal.h"
+#include "cuda/pinning.h"
 #include "protocol/memory.h"
 
 #include <stdalign.h>
@@ -13,7 +14,7 @@
 /* Pinning is slow, so a channel does it once. */
 typedef struct mapped_block {
     pinned_block pinned;
-    _Atomic uint32_t cancel;
+    gpu_flags flags;
 } mapped_block;
 
 typedef struct nvidia_channel {
@@ -56,11 +57,11 @@ static bool have_stream(nvidia_channel *self, rpc_error *error) {
 
 static bool have_events(nvidia_channel *self, rpc_error *error) {
     for (cuda_completion *each = self->copies; each < self->copies + STAGING_COUNT; each++) {
-        if (!each->event && !cuda_completion_create(each, error)) {
+        if (!cuda_completion_prepare(each, error)) {
             return false;
         }
     }
-    return self->kernel.event || cuda_completion_create(&self->kernel, error);
+    return cuda_completion_prepare(&self->kernel, error);
 }
 
 static bool map_host_memory(nvidia_channel *self, rpc_error *error) {
@@ -73,8 +74,8 @@ static bool map_host_memory(nvidia_channel *self, rpc_error *error) {
     cuda_require(cuda.host_get_device_pointer(&mapped, memory, 0), "map host memory for the GPU");
     mapped_block *block = memory;
     self->base.pinned = &block->pinned;
-    self->base.cancel = &block->cancel;
-    self->base.cancel_address = mapped + offsetof(mapped_block, cancel);
+    self->base.flags = &block->flags;
+    self->base.flags_address = mapped + offsetof(mapped_block, flags);
     return true;
 }
 
@@ -149,6 +150,7 @@ gpu_card *nvidia_card_create(uint64_t memory_bytes) {
     static const gpu_operations operations = {.allocate = nvidia_allocate,
                                               .free = nvidia_free,
                                               .open_channel = nvidia_open_channel,
+                                              .reaches = cuda_pin_range_at,
                                               .start_copy = nvidia_start_copy,
                                               .await_copy = nvidia_await_copy,
                                               .launch = nvidia_launch};

@@ -2,6 +2,7 @@
 
 #include "compiler/ptx/launch.h"
 #include "cuda/context.h"
+#include "cuda/pinning.h"
 #include "daemon/device/cuda/card.h"
 #include "daemon/device/gpu/gpu.h"
 #include "protocol/memory.h"
@@ -149,5 +150,7 @@ const device_driver cuda_driver = {
     .open = nvidia_open,
     .load = nvidia_load,
     .unload = nvidia_unload,
+    .attach = cuda_offer_range,
+    .detach = cuda_withdraw_range,
     GPU_DRIVER_MEMBERS,
 };

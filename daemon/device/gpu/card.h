@@ -20,7 +20,7 @@ typedef struct gpu_card {
     uint64_t memory_bytes;
 } gpu_card;
 
-/* The host's memory, where the GPU can reach it. The GPU's copy engines reach no other. */
+/* The host's memory, where the GPU can reach it. */
 typedef struct pinned_block {
     uint8_t staging[STAGING_COUNT][STAGING_BYTES];
 } pinned_block;
@@ -29,13 +29,13 @@ typedef struct pinned_block {
 typedef struct gpu_channel {
     gpu_card *card;
     pinned_block *pinned;
-    gpu_launch *launch;       /* with room for MAX_LAUNCH_BYTES */
-    _Atomic uint32_t *cancel; /* a running kernel sees it change, at `cancel_address` */
-    uint64_t cancel_address;
+    gpu_launch *launch; /* with room for MAX_LAUNCH_BYTES */
+    gpu_flags *flags;   /* a running kernel has them at `flags_address` */
+    uint64_t flags_address;
 } gpu_channel;
 
 typedef enum copy_direction {
-    COPY_TO_DEVICE, /* the host's side of these two is a staging buffer */
+    COPY_TO_DEVICE, /* the host's side of these two is a staging buffer, or what `reaches` allows */
     COPY_TO_HOST,
     COPY_ON_DEVICE,
 } copy_direction;
@@ -55,6 +55,9 @@ typedef struct gpu_operations {
     void (*free)(gpu_card *card, uint8_t *memory);
 
     gpu_channel *(*open_channel)(gpu_card *card, rpc_error *error);
+
+    /* Whether copies may use the object at this address in place. NULL if they never may. */
+    bool (*reaches)(const uint8_t *host);
 
     /* A channel has a copy in flight for each staging buffer at most, which `turn` numbers.
      * Awaiting a turn that has none returns at once. */

@@ -7,7 +7,11 @@
 
 enum {
     /* Starting a copy takes microseconds, in which the bus could carry far more than this. */
-    BRIDGED_GAP_BYTES = 16 * KIB
+    BRIDGED_GAP_BYTES = 16 * KIB,
+    /* From here on, staging a span takes longer than a copy of its own. */
+    LEAST_DIRECT_BYTES = 128 * KIB,
+    /* Between copies it can be abandoned. */
+    MOST_DIRECT_BYTES = 64 * MIB
 };
 
 /* The stretch of device memory that one copy carries. A zeroed one lies before all the spans. */
@@ -66,7 +70,7 @@ static void await_copy(gpu_copier *self, size_t turn) {
     self->channel->card->operations->await_copy(self->channel, turn % STAGING_COUNT);
 }
 
-void gpu_upload(gpu_copier *self, const gpu_span *spans, size_t count) {
+static void stage_upload(gpu_copier *self, const gpu_span *spans, size_t count) {
     window at = {0};
     for (size_t turn = 0; advance(self, &at, spans, count); turn++) {
         uint8_t *staging = staging_of(self, turn);
@@ -91,7 +95,7 @@ static void unpack(gpu_copier *self, size_t turn, const window *at, const gpu_sp
     }
 }
 
-void gpu_download(gpu_copier *self, const gpu_span *spans, size_t count) {
+static void stage_download(gpu_copier *self, const gpu_span *spans, size_t count) {
     window at = {0};
     bool has_next = true;
     for (size_t turn = 0; has_next; turn++) {
@@ -106,6 +110,46 @@ void gpu_download(gpu_copier *self, const gpu_span *spans, size_t count) {
             unpack(self, turn - 1, &arriving, spans);
         }
     }
+}
+
+static bool crosses_in_place(const gpu_copier *self, const gpu_span *span) {
+    const gpu_operations *operations = self->channel->card->operations;
+    return span->bytes >= LEAST_DIRECT_BYTES && operations->reaches &&
+           operations->reaches(span->host);
+}
+
+static void copy_in_place(gpu_copier *self, copy_direction direction, const gpu_span *span) {
+    uint8_t *to = direction == COPY_TO_DEVICE ? span->device : span->host;
+    const uint8_t *from = direction == COPY_TO_DEVICE ? span->host : span->device;
+    for (size_t done = 0; done < span->bytes && !gpu_copier_is_abandoned(self);
+         done += MOST_DIRECT_BYTES) {
+        size_t bytes = MIN(span->bytes - done, MOST_DIRECT_BYTES);
+        start_copy(self, 0, (gpu_copy){direction, to + done, from + done, bytes});
+        await_copy(self, 0);
+    }
+}
+
+static void copy_spans(gpu_copier *self, copy_direction direction, const gpu_span *spans,
+                       size_t count) {
+    void (*stage)(gpu_copier *, const gpu_span *, size_t) =
+        direction == COPY_TO_DEVICE ? stage_upload : stage_download;
+    size_t first = 0;
+    for (size_t index = 0; index < count; index++) {
+        if (crosses_in_place(self, &spans[index])) {
+            stage(self, spans + first, index - first);
+            copy_in_place(self, direction, &spans[index]);
+            first = index + 1;
+        }
+    }
+    stage(self, spans + first, count - first);
+}
+
+void gpu_upload(gpu_copier *self, const gpu_span *spans, size_t count) {
+    copy_spans(self, COPY_TO_DEVICE, spans, count);
+}
+
+void gpu_download(gpu_copier *self, const gpu_span *spans, size_t count) {
+    copy_spans(self, COPY_TO_HOST, spans, count);
 }
 
 void gpu_clear(gpu_copier *self, uint8_t *device, size_t bytes) {

@@ -1,9 +1,9 @@
 /* Copies between any host memory and the device's.
  *
- * The GPU's copy engines reach only pinned memory. Pinning a client's shared file would let that
- * client stall the queues by truncating it, so data crosses through two pinned buffers of ours: the
- * host works on one while the GPU works on the other. One thread at a time uses a copier. Each
- * function returns when its copy is complete, and one that the GPU refuses is a fault. */
+ * The GPU's copy engines reach only pinned memory. A large span crosses in place if the card can
+ * pin it. The rest crosses through two pinned buffers of ours: the host works on one while the GPU
+ * works on the other. One thread at a time uses a copier. Each function returns when its copy is
+ * complete, and one that the GPU refuses is a fault. */
 #pragma once
 
 #include "daemon/device/gpu/card.h"

@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* Every work item of a dispatch needs a slot, so the room for slots sets how large a slice is. */
-#define MOST_SLOT_BYTES (256 * MIB)
+#define MOST_SLOT_BYTES GIB
 #define MEMORY_PER_SLOT_BYTE 64
 /* So does the room for stacks. */
 #define MOST_STACK_BYTES GIB
@@ -33,17 +33,16 @@ static bool plan_slices(gpu_stream *stream, slicer *slices, stack_plan *stacks, 
         uint64_t budget = MIN(memory / MEMORY_PER_STACK_BYTE, MOST_STACK_BYTES);
         *stacks = slicer_plan_stacks(slices, budget, &run->stack_bytes);
     }
-    return kernel->site_count == 0 ||
-           stream_reserve_slots(stream, item_count(slicer_first(slices)) * slot_bytes_of(kernel),
-                                error);
+    uint64_t slots = kernel->site_count ? item_count(slicer_first(slices)) : 0;
+    return stream_reserve_slots(stream, slots * slot_bytes_of(kernel), error);
 }
 
 static void describe_launch(gpu_stream *stream, const placement *objects) {
     gpu_channel *channel = stream->copier.channel;
     *channel->launch = (gpu_launch){.heap = (uintptr_t)objects->device_heap,
                                     .records = (uintptr_t)stream->slots,
-                                    .record_count = (uintptr_t)objects->inputs.items[0].device,
-                                    .cancel = channel->cancel_address,
+                                    .status = (uintptr_t)stream->status,
+                                    .flags = channel->flags_address,
                                     .slot_bytes = slot_bytes_of(stream->run->program->kernel)};
     placement_write_arguments(objects, channel->launch->arguments);
 }
@@ -53,18 +52,30 @@ static bool dispatch_slice(gpu_stream *stream, slice current, rpc_error *error) 
     channel->launch->first_x = (int32_t)current.x;
     channel->launch->end_x = (int32_t)(current.x + current.width);
     channel->launch->first_y = (int32_t)current.y;
-    return stream->card->operations->launch(channel, stream->run->program, current, error);
+    if (!stream->is_status_clear) {
+        gpu_clear(&stream->copier, stream->status, sizeof(gpu_status));
+    }
+    channel->flags->has_records = false;
+    bool has_run = stream->card->operations->launch(channel, stream->run->program, current, error);
+    stream->is_status_clear = !channel->flags->has_records && !is_cancelled(stream);
+    return has_run;
 }
 
 static void download(void *copier, const gpu_span *spans, size_t count) {
     gpu_download(copier, spans, count);
 }
 
-/* Takes the `record_count` slots that have been filled. */
+/* Takes the slots that have been filled. */
 static bool drain(gpu_stream *stream, slice current, const placement *objects, rpc_error *error) {
     const compiled_kernel *kernel = stream->run->program->kernel;
-    uint32_t count = objects->record_count;
-    if (count > item_count(current) || kernel->site_count == 0) {
+    gpu_status status = {0};
+    gpu_download(&stream->copier, &(gpu_span){stream->status, (uint8_t *)&status, sizeof status},
+                 1);
+    uint32_t count = status.record_count;
+    if (is_cancelled(stream)) {
+        return false;
+    }
+    if (count == 0 || count > item_count(current) || kernel->site_count == 0) {
         return fail_with_corrupt_records(error);
     }
     size_t bytes = (size_t)count * slot_bytes_of(kernel);
@@ -76,42 +87,32 @@ static bool drain(gpu_stream *stream, slice current, const placement *objects, r
     return is_drained;
 }
 
-/* Leaves the work items from a slice on to the client, and fetches what the earlier ones wrote. */
-static void skip_from(gpu_stream *stream, slice first, placement *objects, rpc_error *error) {
-    const device_run *run = stream->run;
+/* Leaves the work items from a slice on to the client. */
+static bool skip_from(const device_run *run, slice first, rpc_error *error) {
     record_batch batch = {0};
     record_batch_skip(&batch, run->program->kernel, (uint64_t)first.y * run->width + first.x,
                       (uint64_t)run->height * run->width);
-    if (record_list_add(run->records, &batch, error)) {
-        gpu_download(&stream->copier, objects->outputs.items, objects->outputs.count);
-    }
+    return record_list_add(run->records, &batch, error);
 }
 
-/* After the last slice the record count comes back with the results, so a small run is one copy
- * in, one dispatch and one copy out. */
-static void run_slices(gpu_stream *stream, const slicer *slices, placement *objects,
+/* Returns whether there are results to fetch. */
+static bool run_slices(gpu_stream *stream, const slicer *slices, const placement *objects,
                        rpc_error *error) {
-    const gpu_span *record_count = &objects->outputs.items[0];
-    gpu_upload(&stream->copier, objects->inputs.items, objects->inputs.count);
+    const gpu_flags *flags = stream->copier.channel->flags;
     for (slice current = slicer_first(slices); !is_cancelled(stream);
          current = slicer_next(slices, current)) {
         if (record_list_is_full(stream->run->records, &(record_batch){0})) {
-            skip_from(stream, current, objects, error);
-            return;
+            return skip_from(stream->run, current, error);
         }
-        if (!dispatch_slice(stream, current, error)) {
-            return;
+        if (!dispatch_slice(stream, current, error) ||
+            (flags->has_records && !drain(stream, current, objects, error))) {
+            return false;
         }
-        bool is_last = slicer_is_last(slices, current);
-        gpu_download(&stream->copier, objects->outputs.items, is_last ? objects->outputs.count : 1);
-        bool has_records = objects->record_count > 0 && !is_cancelled(stream);
-        if ((has_records && !drain(stream, current, objects, error)) || is_last) {
-            return;
-        }
-        if (has_records) {
-            gpu_clear(&stream->copier, record_count->device, record_count->bytes);
+        if (slicer_is_last(slices, current)) {
+            return true;
         }
     }
+    return false;
 }
 
 void dispatch_run(gpu_stream *stream, gpu_heap *heap, uint8_t *host_heap, rpc_error *error) {
@@ -128,10 +129,10 @@ void dispatch_run(gpu_stream *stream, gpu_heap *heap, uint8_t *host_heap, rpc_er
     placement objects;
     placement_init(&objects, stream->run, stacks, &block, base, host_heap);
     describe_launch(stream, &objects);
-    if (graph_upload(&stream->copier, &objects, error)) {
-        run_slices(stream, &slices, &objects, error);
-    }
-    if (!error->code) {
+    gpu_upload(&stream->copier, objects.inputs.items, objects.inputs.count);
+    if (graph_upload(&stream->copier, &objects, error) &&
+        run_slices(stream, &slices, &objects, error)) {
+        gpu_download(&stream->copier, objects.outputs.items, objects.outputs.count);
         graph_download(&stream->copier, &objects, error);
     }
     placement_release(&objects);

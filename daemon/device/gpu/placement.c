@@ -6,8 +6,7 @@
 #include <sys/param.h>
 
 enum {
-    HEADER_OFFSET = BLOCK_ALIGNMENT - sizeof(heap_header),
-    COUNT_FOOTPRINT = BLOCK_ALIGNMENT
+    HEADER_OFFSET = BLOCK_ALIGNMENT - sizeof(heap_header)
 };
 
 uint64_t object_footprint(uint64_t bytes) {
@@ -34,7 +33,7 @@ static uint64_t stacks_footprint(stack_plan stacks) {
 }
 
 uint64_t placement_bytes(const device_run *run, stack_plan stacks) {
-    uint64_t bytes = COUNT_FOOTPRINT + graph_footprint(run) + stacks_footprint(stacks);
+    uint64_t bytes = graph_footprint(run) + stacks_footprint(stacks);
     for (uint32_t index = 0; index < run->object_count; index++) {
         bytes += run->objects[index].kept ? 0 : object_footprint(run->objects[index].bytes);
     }
@@ -80,12 +79,8 @@ void placement_init(placement *self, const device_run *run, stack_plan stacks,
                         .outputs.items = allocate(most, sizeof(gpu_span))};
     self->device_heap = device_heap;
     self->host_heap = host_heap;
-    gpu_span count = {device_heap + block->offset, (uint8_t *)&self->record_count,
-                      sizeof self->record_count};
-    add_span(&self->inputs, count, 0, count.bytes);
-    add_span(&self->outputs, count, 0, count.bytes);
 
-    uint64_t offset = block->offset + COUNT_FOOTPRINT;
+    uint64_t offset = block->offset;
     for (uint32_t index = 0; index < run->object_count; index++) {
         const device_object *object = &run->objects[index];
         if (object->kept) {

@@ -2,7 +2,7 @@
  *
  * Kept arrays are there already. The rest gets one block, for the length of the run:
  *
- *     record count | object | object | ... | graph | stack | stack | ...
+ *     object | object | ... | graph | stack | stack | ...
  *
  * References differ between the client's heap and the device's, so a placement has a relocation
  * each way, for the arguments, the graph and the deopt records. */
@@ -39,10 +39,9 @@ typedef struct placement {
     uint32_t globals; /* these two are in the device's references */
     stack_plan stacks;
 
-    /* All but the graph. The first of each is the record count, which `record_count` mirrors. */
+    /* All but the graph. */
     span_list inputs;
     span_list outputs;
-    uint32_t record_count;
 } placement;
 
 /* The size of the block that a run needs, with the stacks that `stacks` counts and sizes. */

@@ -46,7 +46,7 @@ static bool equip(stream_pool *pool, gpu_stream *self, rpc_error *error) {
     }
     pthread_mutex_lock(&pool->lock);
     self->copier = (gpu_copier){channel, self->run ? &self->run->cancelled : NULL};
-    atomic_store(channel->cancel, gpu_copier_is_abandoned(&self->copier));
+    atomic_store(&channel->flags->cancel, gpu_copier_is_abandoned(&self->copier));
     pthread_mutex_unlock(&pool->lock);
     return true;
 }
@@ -73,7 +73,7 @@ void stream_pool_cancel(stream_pool *self, device_run *run) {
     atomic_store(&run->cancelled, true);
     for (gpu_stream *each = self->streams; each < self->streams + STREAM_COUNT; each++) {
         if (each->run == run && each->copier.channel) {
-            atomic_store(each->copier.channel->cancel, 1);
+            atomic_store(&each->copier.channel->flags->cancel, 1);
         }
     }
     pthread_cond_broadcast(&self->changed);
@@ -81,11 +81,14 @@ void stream_pool_cancel(stream_pool *self, device_run *run) {
 }
 
 bool stream_reserve_slots(gpu_stream *self, uint64_t bytes, rpc_error *error) {
-    if (bytes > self->slot_capacity_bytes) {
+    bytes += BLOCK_ALIGNMENT;
+    if (bytes > self->reserved_bytes) {
         bytes = roundup(bytes, 64 * KIB);
-        card_free(self->card, self->slots);
-        self->slots = card_allocate(self->card, bytes, error);
-        self->slot_capacity_bytes = self->slots ? bytes : 0;
+        card_free(self->card, self->status);
+        self->status = card_allocate(self->card, bytes, error);
+        self->slots = self->status ? self->status + BLOCK_ALIGNMENT : NULL;
+        self->reserved_bytes = self->status ? bytes : 0;
+        self->is_status_clear = false;
     }
-    return bytes <= self->slot_capacity_bytes;
+    return bytes <= self->reserved_bytes;
 }

@@ -15,8 +15,12 @@ enum {
 typedef struct gpu_stream {
     gpu_card *card;
     gpu_heap heap;
-    uint8_t *slots; /* on the device, for deopt records */
-    uint64_t slot_capacity_bytes;
+
+    /* One allocation on the device. */
+    uint8_t *status; /* a gpu_status */
+    uint8_t *slots;  /* for deopt records */
+    uint64_t reserved_bytes;
+    bool is_status_clear;
 
     /* Changed under the pool's lock. */
     gpu_copier copier; /* which has the channel, once the stream has been taken */
@@ -39,5 +43,5 @@ void stream_give_back(stream_pool *self, gpu_stream *stream);
 /* As a device_driver's `cancel`. */
 void stream_pool_cancel(stream_pool *self, device_run *run);
 
-/* Makes `slots` at least that large. Their contents are lost. */
+/* Provides `status`, and `slots` of at least that size. What they held may be lost. */
 bool stream_reserve_slots(gpu_stream *self, uint64_t bytes, rpc_error *error);

@@ -9,10 +9,10 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* What a channel's kernels read from the host's memory. */
+/* What a channel's kernels use of the host's memory. */
 typedef struct argument_page {
     alignas(amdgcn_launch) char launch[AMDGCN_LAUNCH_BYTES(MAX_LAUNCH_ARGUMENTS)];
-    _Atomic uint32_t cancel;
+    gpu_flags flags;
 } argument_page;
 
 typedef struct amd_channel {
@@ -46,8 +46,8 @@ static gpu_channel *amd_open_channel(gpu_card *card, rpc_error *error) {
     }
     if (is_whole) {
         self->arguments = (amdgcn_launch *)page->launch;
-        self->base = (gpu_channel){card, pinned, (gpu_launch *)self->launch, &page->cancel,
-                                   (uintptr_t)&page->cancel};
+        self->base = (gpu_channel){card, pinned, (gpu_launch *)self->launch, &page->flags,
+                                   (uintptr_t)&page->flags};
         return &self->base;
     }
     for (size_t turn = 0; turn < STAGING_COUNT; turn++) {
@@ -84,6 +84,8 @@ static bool amd_launch(gpu_channel *channel, const device_program *program, slic
     return true;
 }
 
+/* It has no `reaches`. Were a client's shared file pinned, that client could stall the GPU's queues
+ * by truncating it. */
 gpu_card *amd_card_create(const gpu_agent *gpu) {
     static const gpu_operations operations = {.allocate = amd_allocate,
                                               .free = amd_free,

@@ -127,18 +127,18 @@ static void run_clangs(trial *self) {
 }
 
 static uint32_t run_ours(trial *self) {
-    uint32_t deopts = 0;
-    span counter = {allocate(self, MEMORY_DEVICE, sizeof deopts), (uint8_t *)&deopts,
-                    sizeof deopts};
-    uint32_t *cancel = allocate(self, MEMORY_ARGUMENTS, sizeof *cancel);
-    *cancel = false;
+    gpu_status status = {0};
+    span counter = {allocate(self, MEMORY_DEVICE, sizeof status), (uint8_t *)&status,
+                    sizeof status};
+    gpu_flags *flags = allocate(self, MEMORY_ARGUMENTS, sizeof *flags);
+    *flags = (gpu_flags){0};
     gpu_launch *launch =
         allocate(self, MEMORY_ARGUMENTS, sizeof *launch + self->argument_count * sizeof(uint64_t));
     *launch = (gpu_launch){
         .heap = (uintptr_t)self->heap.device,
         .records = (uintptr_t)allocate(self, MEMORY_DEVICE, (size_t)self->items * SLOT_BYTES),
-        .record_count = (uintptr_t)counter.device,
-        .cancel = (uintptr_t)cancel,
+        .status = (uintptr_t)counter.device,
+        .flags = (uintptr_t)flags,
         .slot_bytes = SLOT_BYTES,
         .end_x = (int32_t)self->items,
     };
@@ -149,7 +149,7 @@ static uint32_t run_ours(trial *self) {
     amdgcn_write_launch(resolved, launch, self->argument_count);
     dispatch(self, resolved);
     download(self, counter);
-    return deopts;
+    return status.record_count;
 }
 
 int main(int count, char **words) {

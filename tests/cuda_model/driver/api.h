@@ -31,6 +31,8 @@ cuda_result cuMemAlloc_v2(uint64_t *address, size_t bytes);
 cuda_result cuMemFree_v2(uint64_t address);
 cuda_result cuMemHostAlloc(void **memory, size_t bytes, unsigned flags);
 cuda_result cuMemHostGetDevicePointer_v2(uint64_t *address, void *memory, unsigned flags);
+cuda_result cuMemHostRegister_v2(void *memory, size_t bytes, unsigned flags);
+cuda_result cuMemHostUnregister(void *memory);
 cuda_result cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t bytes, stream *queue);
 cuda_result cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t bytes, stream *queue);
 cuda_result cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t bytes, stream *queue);

@@ -1,4 +1,5 @@
 #include "tests/cuda_model/address_space.h"
+#include "tests/cuda_model/driver/registered.h"
 #include "tests/cuda_model/driver/streams.h"
 
 #include <inttypes.h>
@@ -82,9 +83,13 @@ static cuda_result locate(uint64_t address, size_t bytes, uint8_t **contents) {
     return CUDA_SUCCESS;
 }
 
-/* Host memory that is not pinned is dealt with before the call returns. */
-static bool is_pageable(const void *memory) {
-    return !address_space_find_pinned((uintptr_t)memory, 1);
+/* Gives NULL for memory that is not pinned, which is dealt with before the call returns. */
+static cuda_result locate_pinned(const void *memory, size_t bytes, uint8_t **contents) {
+    bool is_ours = address_space_find_pinned((uintptr_t)memory, 1);
+    *contents = is_ours ? (uint8_t *)memory : registered_pages(memory, 1);
+    NEED(!*contents || address_space_find_pinned((uintptr_t)memory, bytes) ||
+         registered_pages(memory, bytes));
+    return CUDA_SUCCESS;
 }
 
 cuda_result cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t bytes, stream *queue) {
@@ -94,8 +99,9 @@ cuda_result cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t bytes, st
     }
     uint8_t *destination;
     TRY(locate(to, bytes, &destination));
-    NEED(is_pageable(from) || address_space_find_pinned((uintptr_t)from, bytes));
-    return submit_copy(destination, from, bytes, is_pageable(from), queue);
+    uint8_t *pinned;
+    TRY(locate_pinned(from, bytes, &pinned));
+    return submit_copy(destination, pinned ? pinned : from, bytes, !pinned, queue);
 }
 
 cuda_result cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t bytes, stream *queue) {
@@ -105,9 +111,10 @@ cuda_result cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t bytes, stream *
     }
     uint8_t *source;
     TRY(locate(from, bytes, &source));
-    NEED(is_pageable(to) || address_space_find_pinned((uintptr_t)to, bytes));
-    TRY(submit_copy(to, source, bytes, false, queue));
-    return is_pageable(to) ? stream_drain(queue) : CUDA_SUCCESS;
+    uint8_t *pinned;
+    TRY(locate_pinned(to, bytes, &pinned));
+    TRY(submit_copy(pinned ? pinned : to, source, bytes, false, queue));
+    return pinned ? CUDA_SUCCESS : stream_drain(queue);
 }
 
 cuda_result cuMemcpyDtoDAsync_v2(uint64_t to, uint64_t from, size_t bytes, stream *queue) {

@@ -113,6 +113,46 @@ Test(driver, a_heap_grows_beside_an_endless_kernel_and_its_old_memory_is_freed_l
     assert_ints(first, 0, 1);
 }
 
+/* Adds arrays that are large enough to cross in place, and releases their segment. Returns where
+ * that was. */
+static uint64_t add_in_new_segment(peer *client, int32_t first) {
+    enum {
+        LENGTH = 40000
+    };
+    place shared = open_segment(client, MIB);
+    int_array sum = new_ints(&shared, LENGTH, 0, 0);
+    begin_add(client, new_ints(&shared, LENGTH, first, 1), new_ints(&shared, LENGTH, 0, 2), sum);
+    call(client);
+    assert_ints(sum, first, 3);
+    rpc_put_unsigned(begin(client, "segment.release", 1), "segment", shared.segment);
+    call(client);
+    return shared.offset;
+}
+
+/* The stand-in copies the pages that were pinned, and waits for every kernel to pin or unpin. */
+Test(driver, a_segment_takes_a_pinned_ones_place_even_beside_an_endless_kernel) {
+    peer *client = start_on_gpu();
+    uint64_t offset = add_in_new_segment(client, 1);
+    cr_assert_eq(add_in_new_segment(client, 2), offset);
+
+    place pinned = open_segment(client, MIB);
+    transfer_array(client, "array.keep", new_ints(&pinned, 100000, 0, 0));
+    uint32_t endless = start_narrow_endless_run(client);
+    assert_served(client);
+    rpc_put_unsigned(begin(client, "segment.release", 1), "segment", pinned.segment);
+    call(client);
+    cr_assert_eq(add_in_new_segment(client, 3), pinned.offset);
+    cancel_run(client, endless);
+    add_in_new_segment(client, 4);
+    cr_assert_null(strstr(daemon_errors(), "overlaps a registration"));
+}
+
+Test(driver, a_segment_that_cannot_be_pinned_is_staged) {
+    setenv("GPUJIT_CUDA_MODEL_FAULT", "pinning", true);
+    add_in_new_segment(start_on_gpu(), 1);
+    assert_contains(daemon_errors(), "a planted fault in pinning");
+}
+
 Test(driver, a_range_may_be_taller_than_a_grid) {
     enum {
         HEIGHT = 70000

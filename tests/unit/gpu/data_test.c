@@ -147,6 +147,19 @@ Test(data, records_are_drained_between_the_slices_of_a_range) {
     assert_sliced_run(client, 301, 250);
 }
 
+/* The GPU's own word of the cancellation would end the next kernel at its first look. */
+Test(data, a_cancellation_does_not_outlast_its_run) {
+    peer *client = start_on_gpu();
+    uint64_t kernel = compile_sample(client, endless_kernel);
+    for (int turn = 0; turn < 2; turn++) {
+        place image = new_image();
+        int_array out = new_ints(&image, 8, 0, 0);
+        rpc_put_unsigned(begin_run(client, kernel, 8, &image, VALUES(out.reference), 1),
+                         "timeout_ms", 300);
+        call_fails(client, "timeout", "300 ms");
+    }
+}
+
 /* There are more requests than streams, and each new kept array makes the heap grow under runs. */
 Test(data, overlapping_runs_and_transfers_keep_to_their_own_arrays) {
     enum {

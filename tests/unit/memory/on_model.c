@@ -47,7 +47,7 @@ void launch(const compiled_kernel *kernel, uint8_t *heap, size_t heap_bytes,
     gpu_launch *block = host_memory(sizeof *block + argument_bytes, true);
     void *device_heap = on_device(heap, heap_bytes);
     *block = (gpu_launch){.heap = (uintptr_t)device_heap,
-                          .cancel = (uintptr_t)host_memory(sizeof(uint32_t), true),
+                          .flags = (uintptr_t)host_memory(sizeof(gpu_flags), true),
                           .end_x = item_count};
     memcpy(block->arguments, arguments, argument_bytes);
     uint32_t waves = (item_count + AMDGCN_WAVE_LANES - 1) / AMDGCN_WAVE_LANES;
