@@ -32,7 +32,9 @@ typedef struct gpu_launch {
     int32_t first_x;
     int32_t end_x;
     int32_t first_y;
-    uint64_t arguments[]; /* raw bits; a 32-bit value is in the low half */
+    /* Raw bits, with a 32-bit value in the low half. Above each reference that is not hidden is
+     * the length from its object's header. */
+    uint64_t arguments[];
 } gpu_launch;
 
 /* The record is for one work item, as lane zero. Its columns follow. */

@@ -64,7 +64,7 @@ void print_deoptimization(ptx_printer *self, const ir_node *guard) {
     node_vector values = add_site(self->sites, guard, 1);
     const deopt_column *columns = vector_last(&self->sites->sites).columns;
     const char *slot = claim_slot(self);
-    write_field(self, slot, offsetof(gpu_slot, y), TYPE_I32, self->y);
+    write_field(self, slot, offsetof(gpu_slot, y), TYPE_I32, print_row(self));
     write_field(self, slot, offsetof(gpu_slot, record.lanes), TYPE_I64, "1");
     write_field(self, slot, offsetof(gpu_slot, record.site), TYPE_I32, number);
     write_field(self, slot, offsetof(gpu_slot, record.first_x), TYPE_I32, self->x);

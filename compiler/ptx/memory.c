@@ -70,6 +70,13 @@ static void print_atomic(ptx_printer *self, const ir_node *node, const char *pla
 }
 
 void print_access(ptx_printer *self, const ir_node *node) {
+    const ir_node *object = input(node, 0);
+    if (node->operation == IR_LENGTH && object->operation == IR_ARGUMENT &&
+        self->argument_lengths[object->immediate]) {
+        print_line(self, "mov.b32 %s, %s", operand_of(self, node),
+                   self->argument_lengths[object->immediate]);
+        return;
+    }
     element_access element = describe_access(node, MAX_OFFSET);
     const char *place = place_of(self, &element);
     const char *suffix = element_suffixes[element.class_id];

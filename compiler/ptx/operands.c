@@ -85,3 +85,8 @@ const char *load_parameter(ptx_printer *self, ir_type type, size_t offset) {
     print_line(self, "ld.param.%s %s, [launch+%zu]", ptx_types[type].plain, result, offset);
     return result;
 }
+
+const char *print_row(ptx_printer *self) {
+    const char *row = compute(self, TYPE_I32, "mov.u32", "%s", "%ctaid.y");
+    return compute(self, TYPE_I32, "add.s32", "%s, %s", LAUNCH_FIELD(self, TYPE_I32, first_y), row);
+}

@@ -173,13 +173,11 @@ static void find_work_item(ptx_printer *self) {
     const char *has_work = compute(self, TYPE_BOOL, "setp.lt.u32", "%s, %s", distance, count);
     print_line(self, "@!%s ret", has_work);
     self->x = compute(self, TYPE_I32, "add.s32", "%s, %s", first_x, distance);
-    const char *row = special_register(self, "ctaid.y");
-    const char *first_y = LAUNCH_FIELD(self, TYPE_I32, first_y);
-    self->y = compute(self, TYPE_I32, "add.s32", "%s, %s", first_y, row);
+    self->y = print_row(self);
 }
 
 /* The driver drops what goes unused. */
-static void print_prologue(ptx_printer *self, const ir_function *function) {
+static void print_prologue(ptx_printer *self, const ir_function *function, uint32_t given_count) {
     find_work_item(self);
     self->heap = LAUNCH_FIELD(self, TYPE_I64, heap);
     self->clock = compute(self, TYPE_I32, "mov.b32", "%d", POLL_PERIOD);
@@ -187,11 +185,16 @@ static void print_prologue(ptx_printer *self, const ir_function *function) {
     self->truth[false] = compute(self, TYPE_BOOL, "not.pred", "%s", self->truth[true]);
     self->arguments = arena_array(self->memory, const char *, function->arguments.count);
     self->argument_addresses = arena_array(self->memory, const char *, function->arguments.count);
+    self->argument_lengths = arena_array(self->memory, const char *, function->arguments.count);
     for (uint32_t i = 0; i < function->arguments.count; i++) {
+        size_t offset = sizeof(gpu_launch) + i * sizeof(uint64_t);
         ir_type type = function->arguments.items[i].type;
-        self->arguments[i] = load_parameter(self, type, sizeof(gpu_launch) + i * sizeof(uint64_t));
+        self->arguments[i] = load_parameter(self, type, offset);
         if (type == TYPE_REF) {
             self->argument_addresses[i] = print_address(self, self->arguments[i]);
+        }
+        if (type == TYPE_REF && i < given_count) {
+            self->argument_lengths[i] = load_parameter(self, TYPE_I32, offset + sizeof(uint32_t));
         }
     }
 }
@@ -213,7 +216,7 @@ text print_ptx(compilation *job, const ir_function *optimistic, const ir_functio
     self.out = &self.hot;
     /* The optimistic version may have lost stores that other threads make in the exact one. */
     self.stored = stored_arrays(exact, exact->blocks.items[0], vector_last(&exact->blocks));
-    print_prologue(&self, exact);
+    print_prologue(&self, exact, job->kernel->argument_count);
     if (optimistic) {
         print_version(&self, optimistic, (version){"optimistic", "$exact0"});
     }

@@ -35,6 +35,7 @@ typedef struct ptx_printer {
     const char *truth[2];
     const char **arguments;
     const char **argument_addresses;
+    const char **argument_lengths; /* NULL for those that the launch does not give */
 
     /* Of the version that is being printed. */
     const ir_function *function;
@@ -57,6 +58,9 @@ const char *operand_of(ptx_printer *self, const ir_node *node);
 /* Prints an instruction whose result is a new register, and returns that. */
 const char *compute(ptx_printer *self, ir_type type, const char *opcode, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
+
+/* Finds it again, where a register that held it from the start would be one too many. */
+const char *print_row(ptx_printer *self);
 
 const char *load_parameter(ptx_printer *self, ir_type type, size_t offset);
 #define LAUNCH_FIELD(self, type, field) load_parameter(self, type, offsetof(gpu_launch, field))

@@ -31,6 +31,7 @@ static uint64_t estimate_checks(const ir_function *function) {
 static ir_function *optimistic_version(compilation *self, ir_function *exact) {
     ir_function *function = clone_function(exact);
     RUN(speculate, function);
+    RUN(merge_checks, function);
     RUN(gather_checks, function);
     return 4 * estimate_checks(function) < 3 * estimate_checks(exact) ? function : NULL;
 }

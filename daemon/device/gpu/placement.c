@@ -107,12 +107,17 @@ void placement_release(placement *self) {
     free(self->to_device.moves);
 }
 
+static uint64_t with_length(const placement *self, uint32_t reference) {
+    const heap_header *header = (const heap_header *)(self->host_heap + bytes_of_units(reference));
+    return (uint64_t)(uint32_t)header->length << 32 | relocate(&self->to_device, reference);
+}
+
 void placement_write_arguments(const placement *self, uint64_t *arguments) {
     const compiled_kernel *kernel = self->run->program->kernel;
     for (uint32_t index = 0; index < kernel->argument_count; index++) {
         uint64_t value = self->run->arguments[index];
         bool is_reference = kernel->arguments[index].type == 'L';
-        arguments[index] = is_reference ? relocate(&self->to_device, (uint32_t)value) : value;
+        arguments[index] = is_reference ? with_length(self, (uint32_t)value) : value;
     }
     append_hidden_arguments(arguments, kernel, self->globals, self->stacks);
 }
