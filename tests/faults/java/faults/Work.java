@@ -121,16 +121,18 @@ enum Work {
         }
     },
 
-    /** Every other item deoptimizes, so the records take more than one page. */
-    PAGES(600_000) {
+    /** Every other item deoptimizes with 4 KiB on its stack, so the records take more than one page. */
+    PAGES(2_400) {
         @Override
         Kernel kernel(Heap heap) {
             int[] counts = heap.counts;
             return i -> {
+                int[] ballast = new int[1024];
+                ballast[i % ballast.length] = ++counts[i];
                 if (i % 2 == 1) {
                     leaveDevice();
                 }
-                counts[i] += i;
+                counts[i] += ballast[i % ballast.length] + ballast[(i + 1) % ballast.length] + i;
             };
         }
     };
