@@ -8,7 +8,7 @@
 #include <sys/param.h>
 
 /* Every work item of a dispatch needs a slot, so the room for slots sets how large a slice is. */
-#define MOST_SLOT_BYTES GIB
+#define MOST_SLOT_BYTES (256 * MIB)
 #define MEMORY_PER_SLOT_BYTE 64
 /* So does the room for stacks. */
 #define MOST_STACK_BYTES GIB
