@@ -6,10 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
+void exit_out_of_memory(void) {
+    fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+    _exit(EXIT_OUT_OF_MEMORY);
+}
+
 void *must_exist(void *allocated) {
     if (!allocated) {
-        fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-        _exit(EXIT_OUT_OF_MEMORY);
+        exit_out_of_memory();
     }
     return allocated;
 }

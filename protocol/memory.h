@@ -8,6 +8,8 @@ enum {
     EXIT_OUT_OF_MEMORY = 71 /* sysexits.h's EX_OSERR */
 };
 
+_Noreturn void exit_out_of_memory(void);
+
 /* Zeroed. */
 void *allocate(size_t count, size_t size) __attribute__((returns_nonnull));
 void *reallocate(void *old, size_t size) __attribute__((returns_nonnull));

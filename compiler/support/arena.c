@@ -76,6 +76,9 @@ static _Noreturn void give_up(arena *self) {
     if (outermost(self)->on_exhausted) {
         longjmp(*outermost(self)->on_exhausted, 1);
     }
+    if (outermost(self)->last_resort) {
+        outermost(self)->last_resort();
+    }
     abort();
 }
 

@@ -18,7 +18,8 @@ typedef struct arena {
     struct arena_chunk *all_chunks;
     size_t reserved;
     size_t limit;
-    jmp_buf *on_exhausted; /* NULL outside arena_try, where running out aborts */
+    jmp_buf *on_exhausted;     /* NULL outside arena_try */
+    void (*last_resort)(void); /* ends the process if it runs out there; NULL for abort */
 } arena;
 
 /* An empty arena that will hold at most `limit` bytes. */

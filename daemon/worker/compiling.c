@@ -142,6 +142,7 @@ static compilation *compilation_read(session *owner, rpc_request *request) {
     self->session = owner;
     self->ticket = request->ticket;
     self->memory = arena_make(SIZE_MAX);
+    self->memory.last_resort = exit_out_of_memory;
     self->class_name = keep_string(self, rpc_field(params, "class"));
     self->request.method_name = keep_string(self, rpc_field(params, "method"));
     self->request.descriptor = keep_string(self, rpc_field(params, "descriptor"));

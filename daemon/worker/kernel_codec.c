@@ -350,6 +350,7 @@ static void code_all(void *context) {
 
 static void codec_begin(codec *self) {
     self->scratch = arena_make(SIZE_MAX);
+    self->scratch.last_resort = exit_out_of_memory;
     self->strings.numbers = (table){&self->scratch, .key_size = sizeof(void *)};
     self->positions.numbers = self->strings.numbers;
 }

@@ -202,7 +202,13 @@ static void confine(void) {
     }
 }
 
+static void *allocate_bytes(size_t size) {
+    return allocate(1, size);
+}
+
 int worker_main(void) {
+    /* Left to itself, libuv aborts when it is refused memory, which tells the client nothing. */
+    uv_replace_allocator(allocate_bytes, reallocate, allocate, free);
     struct ucred creator;
     socklen_t size = sizeof creator;
     if (getsockopt(CHANNEL_DESCRIPTOR, SOL_SOCKET, SO_PEERCRED, &creator, &size) < 0) {

@@ -98,6 +98,8 @@ final class Allocations {
             board.set(Word.PERSISTS, 0);
             if (board.get(Word.REFUSALS) > 0 || !victim.setbacks().isEmpty()) {
                 victim.recover(stage.work == null ? Work.COPIES : stage.work, () -> board.get(Word.REFUSALS));
+                Checks.require(role != Role.WORKER || !victim.setbacks().toString().contains("SIG"),
+                        () -> "a worker crashed, and did not name the cause: " + victim.setbacks());
                 tally.add(victim.setbacks());
             }
             victim.disconnect();
