@@ -21,8 +21,12 @@ void gpu_heap_init(gpu_heap *self, gpu_card *card) {
     TAILQ_INIT(&self->blocks);
 }
 
-/* First fit. */
-static bool place(gpu_heap *self, gpu_block *block) {
+static uint64_t end_of_blocks(gpu_heap *self) {
+    const gpu_block *last = TAILQ_LAST(&self->blocks, gpu_block_list);
+    return last ? last->offset + last->bytes : BLOCK_ALIGNMENT;
+}
+
+static bool place_in_gap(gpu_heap *self, gpu_block *block) {
     block->offset = BLOCK_ALIGNMENT;
     for (gpu_block *next = TAILQ_FIRST(&self->blocks); next; next = TAILQ_NEXT(next, link)) {
         if (block->offset + block->bytes <= next->offset) {
@@ -31,10 +35,21 @@ static bool place(gpu_heap *self, gpu_block *block) {
         }
         block->offset = next->offset + next->bytes;
     }
-    if (block->offset + block->bytes > self->capacity) {
-        return false;
+    return false;
+}
+
+/* First fit. Arrays that are kept one after another leave no gap to search for. */
+static bool place(gpu_heap *self, gpu_block *block) {
+    uint64_t end = end_of_blocks(self);
+    uint64_t gap_bytes = end - BLOCK_ALIGNMENT - self->placed_bytes;
+    if (gap_bytes < block->bytes || !place_in_gap(self, block)) {
+        if (end + block->bytes > self->capacity) {
+            return false;
+        }
+        block->offset = end;
+        TAILQ_INSERT_TAIL(&self->blocks, block, link);
     }
-    TAILQ_INSERT_TAIL(&self->blocks, block, link);
+    self->placed_bytes += block->bytes;
     return true;
 }
 
@@ -82,8 +97,7 @@ static bool move(gpu_heap *self, uint64_t used, uint64_t needed, gpu_copier *cop
 /* Makes room for `bytes` after the last block. It lets go of the lock meanwhile, so that removing
  * a block never waits. */
 static bool grow(gpu_heap *self, uint64_t bytes, gpu_copier *copier, rpc_error *error) {
-    const gpu_block *last = TAILQ_LAST(&self->blocks, gpu_block_list);
-    uint64_t used = last ? last->offset + last->bytes : BLOCK_ALIGNMENT;
+    uint64_t used = end_of_blocks(self);
     if (used + bytes > HEAP_BYTES) {
         return rpc_fail(error, RPC_LIMIT_EXCEEDED,
                         "the arrays on the GPU need more than the heap's limit of %" PRIu64 " GiB",
@@ -151,5 +165,6 @@ void gpu_heap_leave(gpu_heap *self) {
 void gpu_heap_remove(gpu_heap *self, gpu_block *block) {
     pthread_mutex_lock(&self->lock);
     TAILQ_REMOVE(&self->blocks, block, link);
+    self->placed_bytes -= block->bytes;
     unlock_after_change(self);
 }

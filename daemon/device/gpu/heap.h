@@ -30,6 +30,7 @@ typedef struct gpu_heap {
     pthread_cond_t changed;
     uint8_t *base;
     uint64_t capacity;
+    uint64_t placed_bytes;                        /* in all the blocks */
     TAILQ_HEAD(gpu_block_list, gpu_block) blocks; /* by offset */
     uint32_t users;
     bool is_placing; /* by one thread, which may be waiting to grow the heap, or growing it */
