@@ -32,6 +32,26 @@ class KeepTest extends DeviceFixture {
     }
 
     @Test
+    void aMatrixMayHaveMoreRowsThanAClientHasSegments() {
+        int[][] matrix = new int[4200][];
+        Arrays.setAll(matrix, row -> ints(row % 7, column -> row + column));
+        try (Gpu.Resident kept = gpu.keep(matrix[1], (Object[]) matrix)) {
+            assertEquals(matrix.length, gpu.forEach(matrix.length, row -> {
+                for (int column = 0; column < matrix[row].length; column++) {
+                    matrix[row][column] *= 2;
+                }
+            }).finishedOnDevice());
+            kept.fetch(matrix[2]);
+            assertArrayEquals(new int[] {4, 6}, matrix[2]);
+            assertArrayEquals(new int[] {3, 4, 5}, matrix[3]);
+        }
+        for (int row = 0; row < matrix.length; row++) {
+            int first = row;
+            assertArrayEquals(ints(row % 7, column -> 2 * (first + column)), matrix[row]);
+        }
+    }
+
+    @Test
     void changesReachTheDeviceOnlyAtSend() {
         int[] source = values;
         int[] seen = new int[SMALL];

@@ -10,8 +10,8 @@ public final class KeptArray {
     /** Scratch is no other thread's business, so it is fetched whole, and has no snapshot. */
     private final boolean isScratch;
     private final SnapshotPool snapshots;
-    private SegmentPool segments;
-    private Segment segment;
+    private final Shelf shelf;
+    private final long position;
     /** Null until the first send. It has a snapshot exactly while the device may hold writes that the JVM lacks. */
     private HeapObject placed;
     /** Every element below this has been written since the last fetch or send, even if its bits are the same. */
@@ -20,10 +20,12 @@ public final class KeptArray {
     private String whyLost;
     private boolean lossUnreported;
 
-    KeptArray(Object array, boolean isScratch, SnapshotPool snapshots) {
+    KeptArray(Object array, boolean isScratch, SnapshotPool snapshots, Shelf shelf) {
         this.array = array;
         this.isScratch = isScratch;
         this.snapshots = snapshots;
+        this.shelf = shelf;
+        this.position = shelf.add(array);
     }
 
     /** Returns the JVM's array. */
@@ -109,7 +111,7 @@ public final class KeptArray {
     }
 
     boolean isLost() {
-        if (placed != null && segments.worker().isGone()) {
+        if (placed != null && shelf.worker().isGone()) {
             lose("its worker ended", false);
         }
         return whyLost != null;
@@ -134,21 +136,19 @@ public final class KeptArray {
             return;
         }
         try {
-            if (!segments.worker().isGone()) {
+            if (!shelf.worker().isGone()) {
                 ask("array.drop");
             }
         } catch (GpuException notKept) {
             // Either the worker has gone or it never took the array. Both leave nothing to drop.
         }
         forgetWrites();
-        segments.give(segment);
+        shelf.leave();
         placed = null;
     }
 
     private void place(SegmentPool pool) {
-        segments = pool;
-        segment = pool.take(HeapObject.footprint(array));
-        placed = new HeapObject(array, segment, 0);
+        placed = new HeapObject(array, shelf.enter(pool), position);
     }
 
     boolean hasUnfetchedWrites() {
@@ -162,7 +162,7 @@ public final class KeptArray {
 
     private void ask(String method) {
         try {
-            segments.worker().call(method, Map.of("references", List.of(placed.reference())));
+            shelf.worker().call(method, Map.of("references", List.of(placed.reference())));
         } catch (GpuException failure) {
             lose(failure.getMessage(), false);
             throw failure;

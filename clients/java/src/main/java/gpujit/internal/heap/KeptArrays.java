@@ -53,9 +53,13 @@ public final class KeptArrays {
     private List<KeptArray> tryKeep(List<Object> wanted) {
         Map<Object, KeptArray> added = new IdentityHashMap<>();
         locked(() -> {
+            Shelf shelf = new Shelf();
             for (Object array : wanted) {
                 requireKeepable(array);
-                added.put(array, new KeptArray(array, false, snapshots));
+                if (!added.containsKey(array)) {
+                    shelf = shelf.hasRoomFor(array) ? shelf : new Shelf();
+                    added.put(array, new KeptArray(array, false, snapshots, shelf));
+                }
             }
             try {
                 if (!atHome) {
@@ -76,7 +80,7 @@ public final class KeptArrays {
     }
 
     private KeptArray tryKeepScratch(Object array) {
-        KeptArray scratch = new KeptArray(array, true, snapshots);
+        KeptArray scratch = new KeptArray(array, true, snapshots, new Shelf());
         locked(() -> {
             try {
                 if (!atHome) {
