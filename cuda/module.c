@@ -8,10 +8,7 @@
 #include <string.h>
 
 enum {
-    LOG_BYTES = 512, /* which leaves room in an error for the status */
-    /* A block holds its place until its slowest warp ends, and this size already fills a
-     * multiprocessor of any GPU that we support. */
-    MOST_BLOCK_SIZE = 256
+    LOG_BYTES = 512 /* which leaves room in an error for the status */
 };
 
 static bool fail_with_log(rpc_error *error, const rpc_error *cause, char *log) {
@@ -57,7 +54,7 @@ static bool measure(cuda_module *self, rpc_error *error) {
                                                   CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, self->kernel),
                       action, error) &&
            cuda_check(cuda.best_block_size(&self->blocks_that_fill, &self->block_size, self->kernel,
-                                           NULL, 0, MOST_BLOCK_SIZE),
+                                           NULL, 0, 0),
                       action, error) &&
            cuda_check(
                cuda.resident_blocks(&self->resident_blocks, self->kernel, self->block_size, 0),

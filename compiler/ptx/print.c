@@ -204,6 +204,7 @@ static void print_heading(text *module, const compilation *job) {
     text_append(module, ".version " PTX_VERSION "\n.target " PTX_TARGET "\n.address_size 64\n\n");
     text_append(module, ".visible .entry " PTX_KERNEL "(.param .align 8 .b8 launch[%zu])\n",
                 sizeof(gpu_launch) + arguments * sizeof(uint64_t));
+    text_append(module, ".maxntid %d\n", PTX_MOST_BLOCK_SIZE);
     uint32_t limit = job->request->max_registers;
     if (limit > 0 && limit < MOST_REGISTERS) {
         text_append(module, ".maxnreg %u\n", limit > FEWEST_REGISTERS ? limit : FEWEST_REGISTERS);
