@@ -17,11 +17,14 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static discarded *put_by;
 static unsigned running_kernels;
 
-static CUresult give_back(const discarded *item) {
-    if (item->module) {
-        return cuda.module_unload(item->module);
+/* A range that stays pinned does no harm: its successors cannot be pinned, and are staged. */
+static void give_back(const discarded *item) {
+    if (item->pinned) {
+        cuda_check(cuda.host_unregister(item->pinned), "unpin shared memory", &(rpc_error){0});
+    } else {
+        cuda_require(item->module ? cuda.module_unload(item->module) : cuda.free(item->memory),
+                     "give memory back to the GPU");
     }
-    return item->pinned ? cuda.host_unregister(item->pinned) : cuda.free(item->memory);
 }
 
 static void dispose(discarded *list) {
@@ -29,7 +32,7 @@ static void dispose(discarded *list) {
         discarded *item = list;
         list = item->next;
         cuda_context_enter();
-        cuda_require(give_back(item), "give memory back to the GPU");
+        give_back(item);
         free(item);
     }
 }
