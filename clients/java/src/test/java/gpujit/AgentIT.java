@@ -149,9 +149,11 @@ class AgentIT {
     @Test
     void decidesByItself() throws Exception {
         Outcome outcome = run(THIS_JDK, Map.of(), AGENT + "=report", Unhurried.class.getName());
-        assertEquals("5000 20825000\n", outcome.output(), outcome.errors());
+        assertEquals("5000 20825000 100 323400\n", outcome.output(), outcome.errors());
         outcome.assertReports("onlyOnce", Runs.ON_DEVICE + "|had not yet answered");
         outcome.assertReports("tiny", "2,000 calls on the JVM, because it has fewer than 64 elements");
+        outcome.assertReports("throwing", "every call threw", "68 calls on the JVM, because it is too brief");
+        outcome.assertReports("nested", "2 calls on the JVM .* because its elements run streams of their own");
     }
 
     @Test

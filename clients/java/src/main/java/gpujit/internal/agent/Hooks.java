@@ -37,12 +37,16 @@ public final class Hooks {
 
     /** Comes before a stream's terminal operation. Another library's stream is asked nothing. */
     public static Object begin(BaseStream<?, ?> stream, Object function, int terminal, String place) {
-        return stream != null && stream.getClass().getClassLoader() == null && stream.isParallel()
-                ? begin((Object) stream, function, terminal, place) : null;
+        if (stream != null && stream.getClass().getClassLoader() == null && stream.isParallel()) {
+            return begin((Object) stream, function, terminal, place);
+        }
+        Nesting.noteSequentialStream();
+        return null;
     }
 
     /** Comes before {@code parallelSetAll}. */
     public static Object begin(Object subject, Object function, int terminal, String place) {
+        Nesting.noteStream();
         return subject == null ? null : Site.begin(subject, function, Terminal.numbered(terminal), place);
     }
 

@@ -1,7 +1,11 @@
 package gpujit.internal.agent;
 
+import gpujit.internal.support.Unchecked;
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.util.Map;
@@ -39,9 +43,10 @@ final class Internals {
     private Internals() {
     }
 
-    /** Returns a field of a class of {@code java.base}, ready for use. */
-    static Field field(Class<?> owner, String name) throws ReflectiveOperationException {
-        return unlock(owner, owner.getDeclaredField(name));
+    /** Returns what reads a field of a class of {@code java.base}. If it is a constant, the JIT makes it one load. */
+    static MethodHandle getter(Class<?> owner, String name) throws ReflectiveOperationException {
+        return MethodHandles.lookup().unreflectGetter(unlock(owner, owner.getDeclaredField(name)))
+                .asType(MethodType.genericMethodType(1));
     }
 
     /** Makes a member of a class of {@code java.base} accessible, and returns it. */
@@ -62,6 +67,15 @@ final class Internals {
             return field.get(owner);
         } catch (IllegalAccessException locked) {
             throw new AssertionError(locked);
+        }
+    }
+
+    /** Takes a {@link #getter}. */
+    static Object read(MethodHandle getter, Object owner) {
+        try {
+            return (Object) getter.invokeExact(owner);
+        } catch (Throwable thrown) {
+            throw Unchecked.rethrow(thrown);
         }
     }
 

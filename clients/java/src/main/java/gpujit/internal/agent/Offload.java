@@ -16,8 +16,10 @@ import gpujit.internal.support.Unchecked;
 import gpujit.internal.support.Wrappers;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Array;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,17 +29,18 @@ import java.util.stream.BaseStream;
 /** One attempt to run a pipeline on the device. It takes effect as a whole, or leaves no trace and declines. */
 final class Offload implements Veto {
     static final String INTERRUPTED = "its thread was interrupted";
+    /** One work item in this many may be left for the JVM to finish. */
+    static final int ITEMS_PER_DEOPT = 8;
 
     /** More than any host is likely to manage, so that what fails the test on this figure would fail a trial. */
     private static final long COPIED_BYTES_PER_NANOSECOND = 5L * Math.min(Parallel.THREADS, 8);
-    /** One work item in this many may be left for the JVM to finish. */
-    private static final int ITEMS_PER_DEOPT = 8;
     /** For any other reason, an exception is on its way. The real stream gives that its true trace and thread. */
     private static final Set<String> RESUMED = Set.of("call", "unsupported", "heap_full", "stack_overflow");
 
     private final Pipeline pipeline;
     private final Initialisers initialisers;
     private final long copyBudget;
+    private long excessiveCopy;
     private Tasks.Task task;
     private List<Throwable> escaped;
     private boolean hasTakenEffect;
@@ -85,6 +88,11 @@ final class Offload implements Veto {
             throw Unchecked.rethrow(escaped.get(0));
         }
         return task.result().get();
+    }
+
+    /** Returns the nanoseconds that copying would take, if it declined for that, and otherwise 0. */
+    long excessiveCopy() {
+        return excessiveCopy;
     }
 
     /** Returns the device that it ran on. */
@@ -141,11 +149,22 @@ final class Offload implements Veto {
     private List<Object> capturedValues() throws Declined {
         Set<Object> values = Collections.newSetFromMap(new IdentityHashMap<>());
         values.add(pipeline.subject());
+        Deque<SerializedLambda> waiting = new ArrayDeque<>();
         for (Pipeline.Function function : pipeline.functions()) {
             if (function.object().getClass().isHidden()) {
-                SerializedLambda lambda = reveal(function.object());
-                for (int index = 0; index < lambda.getCapturedArgCount(); index++) {
-                    values.add(lambda.getCapturedArg(index));
+                waiting.add(reveal(function.object()));
+            }
+        }
+        while (!waiting.isEmpty()) {
+            SerializedLambda lambda = waiting.remove();
+            for (int index = 0; index < lambda.getCapturedArgCount(); index++) {
+                Object value = lambda.getCapturedArg(index);
+                if (value != null && values.add(value) && value.getClass().isHidden()) {
+                    try {
+                        waiting.add(LambdaRecipe.reveal(value));
+                    } catch (Declined unseen) {
+                        // The device will not have what it has captured either.
+                    }
                 }
             }
         }
@@ -168,6 +187,7 @@ final class Offload implements Veto {
             bytes += type == null ? 0 : (long) Array.getLength(value) * type.bytes();
         }
         if (bytes / COPIED_BYTES_PER_NANOSECOND > copyBudget) {
+            excessiveCopy = bytes / COPIED_BYTES_PER_NANOSECOND;
             throw new Abandoned("copying its " + (bytes + 500_000) / 1_000_000 + " MB would leave too little to gain");
         }
     }

@@ -1,6 +1,7 @@
 package gpujit.internal.agent;
 
 import gpujit.internal.support.Declined;
+import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -31,25 +32,29 @@ final class Pipelines {
 
     private static final Set<String> OPERATIONS = Set.of("map", "mapToInt", "mapToLong", "mapToDouble", "filter");
 
-    private static final Field SOURCE_STAGE;
-    private static final Field PREVIOUS_STAGE;
-    private static final Field SPLITERATOR;
-    private static final Field IS_USED;
-    private static final Field RANGE_START;
-    private static final Field LIST;
-    private static final Field LIST_FENCE;
+    private static final Class<?> STAGE;
+    private static final Class<?> OF_RANGE;
+    private static final Class<?> OF_LIST;
+    private static final MethodHandle SOURCE_STAGE;
+    private static final MethodHandle PREVIOUS_STAGE;
+    private static final MethodHandle SPLITERATOR;
+    private static final MethodHandle IS_USED;
+    private static final MethodHandle RANGE_START;
+    private static final MethodHandle LIST;
+    private static final MethodHandle LIST_FENCE;
 
     static {
         try {
-            Class<?> stage = Class.forName("java.util.stream.AbstractPipeline");
-            SOURCE_STAGE = Internals.field(stage, "sourceStage");
-            PREVIOUS_STAGE = Internals.field(stage, "previousStage");
-            SPLITERATOR = Internals.field(stage, "sourceSpliterator");
-            IS_USED = Internals.field(stage, "linkedOrConsumed");
-            RANGE_START = Internals.field(Class.forName("java.util.stream.Streams$RangeIntSpliterator"), "from");
-            Class<?> ofList = Class.forName("java.util.ArrayList$ArrayListSpliterator");
-            LIST = Internals.field(ofList, "this$0");
-            LIST_FENCE = Internals.field(ofList, "fence");
+            STAGE = Class.forName("java.util.stream.AbstractPipeline");
+            SOURCE_STAGE = Internals.getter(STAGE, "sourceStage");
+            PREVIOUS_STAGE = Internals.getter(STAGE, "previousStage");
+            SPLITERATOR = Internals.getter(STAGE, "sourceSpliterator");
+            IS_USED = Internals.getter(STAGE, "linkedOrConsumed");
+            OF_RANGE = Class.forName("java.util.stream.Streams$RangeIntSpliterator");
+            RANGE_START = Internals.getter(OF_RANGE, "from");
+            OF_LIST = Class.forName("java.util.ArrayList$ArrayListSpliterator");
+            LIST = Internals.getter(OF_LIST, "this$0");
+            LIST_FENCE = Internals.getter(OF_LIST, "fence");
         } catch (ReflectiveOperationException changed) {
             throw new LinkageError("this JDK's streams are not as gpujit knows them: " + changed, changed);
         }
@@ -89,7 +94,7 @@ final class Pipelines {
             return Array.getLength(subject);
         }
         Object source = sourceOf(subject);
-        if (RANGE_START.getDeclaringClass().isInstance(source) || source == Spliterators.emptyIntSpliterator()) {
+        if (OF_RANGE.isInstance(source) || source == Spliterators.emptyIntSpliterator()) {
             return ((Spliterator<?>) source).estimateSize();
         }
         ArrayList<?> list = listOf(source);
@@ -130,13 +135,13 @@ final class Pipelines {
     }
 
     private static Object sourceOf(Object stream) {
-        return SOURCE_STAGE.getDeclaringClass().isInstance(stream)
+        return STAGE.isInstance(stream)
                 ? Internals.read(SPLITERATOR, Internals.read(SOURCE_STAGE, stream)) : null;
     }
 
     /** A spliterator that has a fence has been used, and may stand for only part of its list. */
     private static ArrayList<?> listOf(Object source) {
-        if (!LIST.getDeclaringClass().isInstance(source) || (Integer) Internals.read(LIST_FENCE, source) >= 0) {
+        if (!OF_LIST.isInstance(source) || (Integer) Internals.read(LIST_FENCE, source) >= 0) {
             return null;
         }
         Object list = Internals.read(LIST, source);

@@ -1,5 +1,7 @@
 package gpujit.internal.agent;
 
+import java.util.Arrays;
+
 /**
  * The times of one site's calls with one set of functions and about one size, and from them, where the next should run.
  *
@@ -10,24 +12,23 @@ package gpujit.internal.agent;
 final class Profile {
     /** A call that is briefer on the JVM has too little to gain to be worth a compilation. */
     static final long BRIEF = 250_000;
-    /** About what a first offload costs, with connecting and compiling. No less is spent on the JVM before one. */
+    /** About what a first offload costs, with connecting and compiling. None comes before it could have saved that. */
     static final long FIRST_COST = 100_000_000;
 
     /** The same, once there is a connection. */
     private static final long LATER_COST = 20_000_000;
     /**
-     * A first offload also keeps the JIT busy, which slows the calls after it. So until a site has run this long, it
-     * gets none if copying would take more than one such part of the JVM's time.
+     * A first offload also keeps the JIT busy, which slows the calls after it, and the more it must copy, the less
+     * likely it is to gain. So the share of a call's time that copying may take grows as a site runs, up to this long.
      */
-    private static final long LONG_RUN = 20 * FIRST_COST;
-    private static final int LONG_SHOT = 5;
-    /** About how many calls the JIT needs, and the most that it is likely to gain in them. */
-    private static final int WARM_CALLS = 3;
-    private static final int CLEAR_LEAD = 4;
+    private static final long LONG_RUN = 50 * FIRST_COST;
+    /** After each of the few calls that the JIT needs, the most that it is still likely to gain. */
+    private static final int[] CLEAR_LEAD = {8, 4, 4};
+    private static final int WARM_CALLS = CLEAR_LEAD.length;
     /** The device must be this much faster, since it also takes memory. */
     private static final double MARGIN = 0.9;
-    /** An estimate falls at once, but rises only so fast, because noise only ever adds time. */
-    private static final double MOST_RISE = 1.25;
+    /** An estimate is the best of this many calls, because noise only ever adds time. */
+    private static final int RECENT_CALLS = 5;
     /** Even a close rival is expected to lose this share of a call, or it would get every other one. */
     private static final double LEAST_LOSS = 0.25;
     /** By how often the rival has been tried. Early times are the least sure. */
@@ -41,21 +42,33 @@ final class Profile {
     /** Why the latest offload was declined, and what that cost. Null if it was not. */
     private String refusal;
     private long refusalCost;
+    /** If that was for the time that copying would take, that time, and otherwise 0. */
+    private long excessiveCopy;
+    /** The most that a device could have saved so far. */
+    private long forgone;
     private long sinceChallenge;
     private boolean hasBegun;
+    /** As of the JVM's latest call. */
+    private boolean nests;
     private int challenges;
     private int latestItems;
 
     /** What the calls in one place have taken. */
     private static final class Times {
+        private final double[] recent = new double[RECENT_CALLS];
         private long calls;
-        private long total;
         private double perItem = Double.POSITIVE_INFINITY;
 
+        Times() {
+            Arrays.fill(recent, perItem);
+        }
+
         void add(int items, long nanos) {
-            calls++;
-            total += nanos;
-            perItem = Math.min((double) nanos / items, perItem * MOST_RISE);
+            recent[(int) (calls++ % RECENT_CALLS)] = (double) nanos / items;
+            perItem = Double.POSITIVE_INFINITY;
+            for (double time : recent) {
+                perItem = Math.min(perItem, time);
+            }
         }
     }
 
@@ -82,22 +95,32 @@ final class Profile {
 
     /** Returns how long copying may take, at best, if the device is to get a try. */
     synchronized long copyBudget(int items) {
-        return jvmNanos(items) / (device.calls == 0 && jvm.total < LONG_RUN ? LONG_SHOT : 1);
+        long call = jvmNanos(items);
+        // At the present pace, so that slow first calls do not count.
+        double ran = (double) Math.max(1, jvm.calls) * call;
+        return device.calls > 0 || ran >= LONG_RUN ? call : (long) (call * ran / LONG_RUN);
     }
 
     /** Decides a call. {@code isWarm} tells whether any stream has been offloaded yet. */
     synchronized boolean choosesDevice(int items, boolean isWarm) {
         latestItems = items;
+        if (nests && !favoursDevice()) {
+            return false;
+        }
         if (refusal == null && device.calls == 0) {
             // The JVM's first calls are mostly spent in its interpreter and its first compiler, unless they are long.
-            return jvm.total >= (jvm.calls < WARM_CALLS ? 2 * FIRST_COST : isWarm ? LATER_COST : FIRST_COST)
+            return forgone >= (jvm.calls < WARM_CALLS ? 2 * FIRST_COST : isWarm ? LATER_COST : FIRST_COST)
                     && jvmNanos(items) >= BRIEF;
         }
         if (refusal == null && device.calls == 1) {
             // The device's first time is mostly compiling, and touching new memory.
             return true;
         }
-        if (jvm.calls == 0 || jvm.calls <= WARM_CALLS && device.perItem * CLEAR_LEAD > jvm.perItem) {
+        if (refusal != null && excessiveCopy > 0 && excessiveCopy <= copyBudget(items)) {
+            return true;
+        }
+        if (jvm.calls == 0
+                || jvm.calls <= WARM_CALLS && device.perItem * CLEAR_LEAD[(int) jvm.calls - 1] > jvm.perItem) {
             // So far there is only a sample, or the JVM may yet warm up enough to win.
             return false;
         }
@@ -116,10 +139,12 @@ final class Profile {
         jvm.perItem = (double) nanos / items;
     }
 
-    synchronized void noteJvm(int items, long nanos) {
+    /** Also takes whether the call's elements ran streams: see {@link Nesting}. */
+    synchronized void noteJvm(int items, long nanos, boolean hasNested) {
+        nests = hasNested;
         sinceChallenge += favoursDevice() || device.calls == 0 && refusal == null ? 0 : nanos;
-        jvm.perItem = jvm.calls == 0 ? Double.POSITIVE_INFINITY : jvm.perItem;
         jvm.add(items, nanos);
+        forgone += Math.max(0, jvmNanos(items) - BRIEF);
         latestItems = items;
     }
 
@@ -131,15 +156,18 @@ final class Profile {
         latestItems = items;
     }
 
-    synchronized void noteRefusal(String reason, int items, long nanos) {
+    /** {@code copyNanos} is 0 unless the reason is that they are over the {@link #copyBudget}. */
+    synchronized void noteRefusal(String reason, int items, long nanos, long copyNanos) {
         refusal = reason;
         refusalCost = nanos;
+        excessiveCopy = copyNanos;
         sinceChallenge = 0;
         latestItems = items;
     }
 
     synchronized Standing standing() {
         String whyJvm = refusal != null ? refusal
+                : nests && device.calls == 0 ? Nesting.REASON
                 : device.calls > 0 ? favoursDevice() || jvm.calls == 0 ? null : "the device was no faster"
                 : jvm.calls == 0 ? "every call threw or was still running"
                 : jvmNanos(latestItems) < BRIEF ? Site.TOO_BRIEF : "it ran too little to repay a compilation";

@@ -24,8 +24,6 @@ final class Site {
     private static final int FEWEST_ELEMENTS = Agent.isEager() ? 1 : 64;
     private static final String TOO_SMALL = Agent.isEager() ? "it is empty"
             : "it has fewer than " + FEWEST_ELEMENTS + " elements";
-    /** After this many brief calls in a row, a site's pipelines are no longer read. */
-    private static final int INTEREST = 32;
     private static final int BRIEF_CALLS_PER_TIMED = 16;
     private static final int MOST_PROFILES = 1024;
     /** A plain loop's first call may be its only one, so if it has this many elements, a part of it is timed. */
@@ -44,9 +42,7 @@ final class Site {
     private final Map<List<Object>, Profile> profiles = new ConcurrentHashMap<>();
     /** For the report: the calls that no profile has, by the reason. */
     private final Map<String, LongAdder> passedOver = new ConcurrentHashMap<>();
-    // Threads race on these, and any outcome will do.
-    private int interest = INTEREST;
-    private long briefSize;
+    private final Interest interest = new Interest();
 
     private Site() {
     }
@@ -61,24 +57,13 @@ final class Site {
             return null;
         }
         Site site = at(place);
-        if (site.interest <= 0 && size / 2 <= site.briefSize && !Agent.isEager()) {
+        if (!site.interest.extendsTo(size) && !Agent.isEager()) {
             site.passOver(TOO_BRIEF);
             // A count would be one more thing for threads to share.
             return ThreadLocalRandom.current().nextInt(BRIEF_CALLS_PER_TIMED) != 0 ? null
                     : site.new OnJvm(subject, null, size, System.nanoTime());
         }
-        Pipeline pipeline;
-        try {
-            ForkJoinPool pool = ForkJoinTask.getPool();
-            if (pool != null && pool != ForkJoinPool.commonPool()) {
-                throw new Declined("it runs in a pool of the program's own, which limits its threads");
-            }
-            pipeline = Pipelines.read(subject, function, terminal, size);
-        } catch (Declined declined) {
-            site.passOver(declined.getMessage());
-            return site.new OnJvm(subject, null, size, System.nanoTime());
-        }
-        return site.decide(pipeline);
+        return site.read(subject, function, terminal, size);
     }
 
     static Map<String, Site> all() {
@@ -109,6 +94,22 @@ final class Site {
             site = ALL.get(place);
         }
         return site;
+    }
+
+    private Run read(Object subject, Object function, Terminal terminal, long size) {
+        interest.noteBegun(size);
+        Pipeline pipeline;
+        try {
+            ForkJoinPool pool = ForkJoinTask.getPool();
+            if (pool != null && pool != ForkJoinPool.commonPool()) {
+                throw new Declined("it runs in a pool of the program's own, which limits its threads");
+            }
+            pipeline = Pipelines.read(subject, function, terminal, size);
+        } catch (Declined declined) {
+            passOver(declined.getMessage());
+            return new OnJvm(subject, null, size, System.nanoTime());
+        }
+        return decide(pipeline);
     }
 
     private Run decide(Pipeline pipeline) {
@@ -152,7 +153,7 @@ final class Site {
         try {
             offload.run();
         } catch (Declined declined) {
-            profile.noteRefusal(declined.getMessage(), count, System.nanoTime() - start);
+            profile.noteRefusal(declined.getMessage(), count, System.nanoTime() - start, offload.excessiveCopy());
             return new OnJvm(pipeline.subject(), profile, count, System.nanoTime());
         }
         try {
@@ -160,7 +161,7 @@ final class Site {
         } finally {
             profile.noteDevice(offload.device(), count, System.nanoTime() - start);
             hasOffloaded = true;
-            interest = INTEREST;
+            interest.noteLong(count);
         }
     }
 
@@ -200,14 +201,16 @@ final class Site {
     /** A call that the JVM makes, and that is timed. */
     private final class OnJvm implements Run {
         private final Object subject;
-        /** Null if the call has been passed over. */
+        /** Both are null if the call has been passed over. */
         private final Profile profile;
+        private final Nesting nesting;
         private final long count;
         private final long start;
 
         OnJvm(Object subject, Profile profile, long count, long start) {
             this.subject = subject;
             this.profile = profile;
+            this.nesting = profile == null ? null : Nesting.watch();
             this.count = count;
             this.start = start;
         }
@@ -221,13 +224,10 @@ final class Site {
         public Object finish(Object result) {
             long nanos = System.nanoTime() - start;
             if (nanos >= Profile.BRIEF) {
-                interest = INTEREST;
-            } else if (interest > 0 || count > briefSize) {
-                interest = Math.max(0, interest - 1);
-                briefSize = Math.max(briefSize, count);
+                interest.noteLong(count);
             }
             if (profile != null) {
-                profile.noteJvm((int) count, nanos);
+                profile.noteJvm((int) count, nanos, nesting.wasCommon(count));
             }
             return result;
         }

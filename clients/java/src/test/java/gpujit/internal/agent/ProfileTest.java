@@ -2,6 +2,7 @@ package gpujit.internal.agent;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import org.junit.jupiter.api.Test;
@@ -39,11 +40,58 @@ class ProfileTest {
     }
 
     @Test
-    void allowsMoreCopyingOnceASiteHasRunLong() {
-        profile.noteJvm(ITEMS, 50_000_000);
-        assertEquals(10_000_000, profile.copyBudget(ITEMS));
+    void doubtsALeadOverTheJvmsFirstCall() {
+        call(1, 3000, 600);
+        call(6, 400, 600);
+        assertEquals("jddjjjj", places.toString());
+    }
+
+    @Test
+    void keepsItsFavouriteThroughAFewSlowCalls() {
+        call(12, 50, 55);
+        for (int call = 0; call < 5; call++) {
+            assertEquals("the device was no faster", profile.standing().whyJvm());
+            profile.noteJvm(ITEMS, 90_000_000, false);
+        }
+        assertNull(profile.standing().whyJvm());
+    }
+
+    @Test
+    void allowsMoreCopyingTheLongerASiteHasRun() {
+        call(1, 900, -1);
+        call(9, 50, -1);
+        assertEquals(5_000_000, profile.copyBudget(ITEMS));
         call(40, 50, -1);
+        assertEquals(25_000_000, profile.copyBudget(ITEMS));
+        call(100, 50, -1);
         assertEquals(50_000_000, profile.copyBudget(ITEMS));
+    }
+
+    @Test
+    void triesAgainAsSoonAsItAllowsTheCopying() {
+        call(3, 50, 10);
+        profile.noteRefusal("it copies", ITEMS, 100_000_000, 4_200_000);
+        call(9, 50, 10);
+        assertEquals("jjjjjjjjjddd", places.toString());
+    }
+
+    @Test
+    void countsOnlyTheTimeThatADeviceCouldHaveSaved() {
+        call(1900, 0.3, 0.1);
+        assertFalse(places.toString().contains("d"));
+        call(200, 0.3, 0.1);
+        assertTrue(places.toString().contains("d"));
+    }
+
+    @Test
+    void waitsUntilElementsStopRunningStreams() {
+        for (int call = 0; call < 100; call++) {
+            assertFalse(profile.choosesDevice(ITEMS, true));
+            profile.noteJvm(ITEMS, 50_000_000, true);
+        }
+        assertEquals(Nesting.REASON, profile.standing().whyJvm());
+        call(3, 50, 10);
+        assertEquals("jdd", places.toString());
     }
 
     @Test
@@ -91,10 +139,10 @@ class ProfileTest {
                 continue;
             }
             if (offloads) {
-                profile.noteRefusal("it failed", ITEMS, (long) (-device * 1e6));
+                profile.noteRefusal("it failed", ITEMS, (long) (-device * 1e6), 0);
                 total -= device;
             }
-            profile.noteJvm(ITEMS, (long) (jvm * 1e6));
+            profile.noteJvm(ITEMS, (long) (jvm * 1e6), false);
             places.append('j');
             total += jvm;
         }

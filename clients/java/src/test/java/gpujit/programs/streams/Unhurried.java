@@ -8,9 +8,9 @@ public final class Unhurried {
     private Unhurried() {
     }
 
-    /** Prints how many elements were visited just once, and a checksum of many tiny streams. */
+    /** Prints how many elements were visited just once, and a checksum of each kind that has nothing to gain. */
     public static void main(String[] arguments) {
-        System.out.println(onlyOnce() + " " + tiny());
+        System.out.println(onlyOnce() + " " + tiny() + " " + throwing() + " " + nested());
     }
 
     private static long onlyOnce() {
@@ -18,9 +18,7 @@ public final class Unhurried {
         int first = Integer.MAX_VALUE - (visits.length - 1);
         IntStream.rangeClosed(first, Integer.MAX_VALUE).parallel().forEach(i -> {
             if (i == first || i == first + 200) {
-                for (long end = System.nanoTime() + 50_000_000; System.nanoTime() < end;) {
-                    LockSupport.parkNanos(end - System.nanoTime());
-                }
+                pause(50);
             }
             visits[i - first]++;
         });
@@ -33,5 +31,35 @@ public final class Unhurried {
             sum += IntStream.range(0, 1 + round % 50).parallel().map(i -> i * i).sum();
         }
         return sum;
+    }
+
+    private static int throwing() {
+        int caught = 0;
+        for (int round = 0; round < 100; round++) {
+            try {
+                IntStream.range(0, 100).parallel().map(i -> 1 / i).sum();
+            } catch (ArithmeticException expected) {
+                caught++;
+            }
+        }
+        return caught;
+    }
+
+    /** The first call is long enough to earn the second a try. */
+    private static long nested() {
+        long sum = 0;
+        for (int millis : new int[] {250, 0}) {
+            sum += IntStream.range(0, 100).parallel().map(i -> {
+                pause(i == 0 ? millis : 0);
+                return IntStream.range(0, i).sum();
+            }).sum();
+        }
+        return sum;
+    }
+
+    private static void pause(long millis) {
+        for (long end = System.nanoTime() + millis * 1_000_000; System.nanoTime() < end;) {
+            LockSupport.parkNanos(end - System.nanoTime());
+        }
     }
 }
