@@ -3,14 +3,13 @@
  * Each ARRAY is a file of raw elements, which is changed in place. For each of several block sizes
  * it prints a line: that size, and then the nanoseconds that each run took by the host's clock,
  * from before the launch until it is seen to be over. Given only an ordinal, it names that GPU. */
+#include "tests/bench/peer.h"
 #include "cuda/api.h"
 
 #include <dlfcn.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
 
 enum command_line {
     ORDINAL = 1,
@@ -23,7 +22,6 @@ enum command_line {
 };
 
 enum {
-    EXIT_USAGE = 2,
     SCALAR_PARAMETERS = 2,
     MOST_ARRAYS = 8,
     LEAST_BLOCK = 32,
@@ -38,11 +36,6 @@ typedef struct gpu {
     CUstream stream;
     CUevent finished;
 } gpu;
-
-typedef struct contents {
-    char *bytes; /* pinned, and followed by a zero */
-    size_t size;
-} contents;
 
 static void check(const gpu *self, CUresult status, const char *call) {
     if (status != CUDA_SUCCESS) {
@@ -59,10 +52,6 @@ static void *found(void *loaded) {
         errx(EXIT_FAILURE, "%s", dlerror());
     }
     return loaded;
-}
-
-static int number(const char *text) {
-    return (int)strtol(text, NULL, 10);
 }
 
 static gpu find_gpu(int ordinal) {
@@ -90,33 +79,13 @@ static void finish(const gpu *self) {
     CALL(self, event_synchronize, self->finished);
 }
 
-static contents read_file(const gpu *self, const char *path) {
-    FILE *file = fopen(path, "rb");
-    struct stat status;
-    if (!file || fstat(fileno(file), &status) < 0) {
-        err(EXIT_FAILURE, "%s", path);
-    }
-    contents read = {.size = (size_t)status.st_size};
+/* A zero follows the bytes. */
+static contents read_pinned(const gpu *self, const char *path) {
+    contents read = {.size = file_size(path)};
     CALL(self, host_allocate, (void **)&read.bytes, read.size + 1, 0);
-    if (fread(read.bytes, 1, read.size, file) != read.size) {
-        errx(EXIT_FAILURE, "%s: cannot read all of it", path);
-    }
+    read_file(path, read);
     read.bytes[read.size] = 0;
-    fclose(file);
     return read;
-}
-
-static void write_file(const char *path, contents written) {
-    FILE *file = fopen(path, "wb");
-    if (!file || fwrite(written.bytes, 1, written.size, file) != written.size || fclose(file)) {
-        err(EXIT_FAILURE, "%s", path);
-    }
-}
-
-static long long nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
 static void time_blocks(const gpu *self, CUfunction kernel, unsigned items, void **parameters,
@@ -137,7 +106,7 @@ static void time_blocks(const gpu *self, CUfunction kernel, unsigned items, void
 static void run_kernel(const gpu *self, char **arguments, int array_count) {
     CUmodule module = NULL;
     CUfunction kernel = NULL;
-    CALL(self, module_load, &module, read_file(self, arguments[PTX]).bytes);
+    CALL(self, module_load, &module, read_pinned(self, arguments[PTX]).bytes);
     CALL(self, module_get_function, &kernel, module, arguments[KERNEL]);
 
     unsigned items = (unsigned)number(arguments[ITEMS]);
@@ -146,7 +115,7 @@ static void run_kernel(const gpu *self, char **arguments, int array_count) {
     contents arrays[MOST_ARRAYS];
     CUdeviceptr copies[MOST_ARRAYS];
     for (int at = 0; at < array_count; at++) {
-        arrays[at] = read_file(self, arguments[FIRST_ARRAY + at]);
+        arrays[at] = read_pinned(self, arguments[FIRST_ARRAY + at]);
         CALL(self, allocate, &copies[at], arrays[at].size);
         CALL(self, copy_to_device, copies[at], arrays[at].bytes, arrays[at].size, self->stream);
         parameters[SCALAR_PARAMETERS + at] = &copies[at];

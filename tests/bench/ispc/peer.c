@@ -1,10 +1,10 @@
 /* Runs and times one kernel of kernels.ispc on every core, as PeerFiles.java describes. */
+#include "../peer.h"
+
 #include <dlfcn.h>
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <time.h>
 
 enum command_line {
     KERNEL = 1,
@@ -15,7 +15,6 @@ enum command_line {
 };
 
 enum {
-    EXIT_USAGE = 2,
     MOST_ARRAYS = 5,
     CACHE_LINE = 64,
     /* Enough to balance uneven work. Each workload's chunks are whole rows. */
@@ -27,41 +26,14 @@ typedef void kernel_function(int begin, int end, int size, void *, void *, void 
 
 int lane_count(void);
 
-typedef struct contents {
-    void *bytes;
-    size_t size;
-} contents;
-
-static int number(const char *text) {
-    return (int)strtol(text, NULL, 10);
-}
-
-static contents read_file(const char *path) {
-    FILE *file = fopen(path, "rb");
-    struct stat status;
-    if (!file || fstat(fileno(file), &status) < 0) {
-        err(EXIT_FAILURE, "%s", path);
-    }
-    contents read = {.size = (size_t)status.st_size};
+static contents read_aligned(const char *path) {
+    contents read = {.size = file_size(path)};
     read.bytes = aligned_alloc(CACHE_LINE, (read.size / CACHE_LINE + 1) * CACHE_LINE);
-    if (!read.bytes || fread(read.bytes, 1, read.size, file) != read.size) {
-        errx(EXIT_FAILURE, "%s: cannot read all of it", path);
-    }
-    fclose(file);
-    return read;
-}
-
-static void write_file(const char *path, contents written) {
-    FILE *file = fopen(path, "r+b");
-    if (!file || fwrite(written.bytes, 1, written.size, file) != written.size || fclose(file)) {
+    if (!read.bytes) {
         err(EXIT_FAILURE, "%s", path);
     }
-}
-
-static long long nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000LL + now.tv_nsec;
+    read_file(path, read);
+    return read;
 }
 
 static void run_once(kernel_function *kernel, long items, int size, const contents *arrays) {
@@ -83,7 +55,7 @@ int main(int count, char **arguments) {
     }
     contents arrays[MOST_ARRAYS] = {0};
     for (int at = 0; at < array_count; at++) {
-        arrays[at] = read_file(arguments[FIRST_ARRAY + at]);
+        arrays[at] = read_aligned(arguments[FIRST_ARRAY + at]);
     }
 
     printf("x%d", lane_count());
