@@ -1,23 +1,16 @@
 /* Entries of the cache on disk, as they are once their checksum has passed. What the reader accepts
  * must be safe to describe to a client, and must come back the same. Its code is never run. */
 #include "daemon/worker/kernel_codec.h"
-#include "daemon/worker/layouts.h"
-#include "daemon/worker/sites.h"
 #include "tests/fuzz/rig/bundle.h"
+#include "tests/fuzz/rig/description.h"
 #include "tests/fuzz/rig/dice.h"
 #include "tests/fuzz/targets/target.h"
 
 #include <assert.h>
 #include <stdlib.h>
 
-static void describe(const compiled_kernel *kernel) {
-    rpc_writer writer = {0};
-    rpc_write_map(&writer, 3);
-    put_layout(&writer, kernel);
-    rpc_put_array(&writer, "sites", kernel->site_count);
-    for (uint32_t site = 0; site < kernel->site_count; site++) {
-        write_site(&writer, &kernel->sites[site]);
-    }
+static void check_description(const compiled_kernel *kernel) {
+    rpc_writer writer = describe(kernel);
     msgpack_unpacked message = {0};
     size_t used = 0;
     msgpack_unpack_return status =
@@ -43,7 +36,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     compiled_kernel *kernel = kernel_decode(bytes, size, &dependencies);
     count_outcome(kernel ? "accepted" : "refused");
     if (kernel) {
-        describe(kernel);
+        check_description(kernel);
         check_round_trip(kernel, dependencies);
     }
     compiled_kernel_free(kernel);

@@ -1,9 +1,8 @@
 /* A kernel with something in every member, as bytes on disk and as the client is told of it. */
 #include "compiler/support/vector.h"
 #include "daemon/worker/kernel_codec.h"
-#include "daemon/worker/layouts.h"
-#include "daemon/worker/sites.h"
 #include "protocol/reader.h"
+#include "tests/fuzz/rig/description.h"
 
 #include <criterion/criterion.h>
 
@@ -76,17 +75,6 @@ static class_binding needed[] = {{"Inner", true, {{1, 2, 3}}}, {"Outer", false, 
 
 static byte_string encode(const compiled_kernel *kernel) {
     return kernel_encode(kernel, (class_bindings){needed, COUNT_OF(needed)}, 0);
-}
-
-static rpc_writer describe(const compiled_kernel *kernel) {
-    rpc_writer writer = {0};
-    rpc_write_map(&writer, 3);
-    put_layout(&writer, kernel);
-    rpc_put_array(&writer, "sites", kernel->site_count);
-    for (uint32_t site = 0; site < kernel->site_count; site++) {
-        write_site(&writer, &kernel->sites[site]);
-    }
-    return writer;
 }
 
 #define ASSERT_SAME(first, last)                                                                   \
