@@ -70,15 +70,6 @@ const control_edges *control_dependents(const control_dependence *graph, const i
     return &graph->outgoing[branch ? branch->index : graph->function->blocks.count];
 }
 
-bool depends_on(const control_dependence *graph, const ir_block *block, const ir_block *branch) {
-    for_each (edge, control_dependences(graph, block)) {
-        if (edge->branch == branch) {
-            return true;
-        }
-    }
-    return false;
-}
-
 bool post_dominates(const control_dependence *graph, const ir_block *later, const ir_block *block) {
     return tree_dominates(&graph->post_dominators, later->index, block->index);
 }

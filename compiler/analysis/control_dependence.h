@@ -34,7 +34,6 @@ control_dependence find_control_dependence(const ir_function *function);
 const control_edges *control_dependences(const control_dependence *graph, const ir_block *block);
 /* What depends on `branch`, which is NULL for the pseudo-entry. */
 const control_edges *control_dependents(const control_dependence *graph, const ir_block *branch);
-bool depends_on(const control_dependence *graph, const ir_block *block, const ir_block *branch);
 
 /* A block post-dominates itself. */
 bool post_dominates(const control_dependence *graph, const ir_block *later, const ir_block *block);

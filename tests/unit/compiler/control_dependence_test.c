@@ -36,7 +36,6 @@ static void expect_dependents(const example *self, const ir_block *branch, const
         for_each (edge, control_dependents(&self->graph, branch)) {
             listed |= edge->dependent == block;
         }
-        cr_expect_eq(depends_on(&self->graph, block, branch), listed);
         if (listed) {
             text_append(&found, found.characters.count ? " %u" : "%u", block_index);
         }
@@ -241,7 +240,6 @@ static bool matches_definition(const control_dependence *graph, block_set exits,
     unsigned edges = edges_by_definition(graph->function, exits, block, branch);
     return edges_listed(control_dependences(graph, block), block, branch) == edges &&
            edges_listed(control_dependents(graph, branch), block, branch) == edges &&
-           depends_on(graph, block, branch) == (edges != 0) &&
            (!branch ||
             post_dominates(graph, block, branch) == lies_on_every_way_out(exits, block, branch));
 }
@@ -264,7 +262,7 @@ Test(control_dependence, matches_the_definition_on_random_graphs) {
                 matches &= matches_definition(&graph, exits, block, branch);
             }
             endless_loops += (exits & only(block)) && block->successors.count > 0;
-            self_dependences += depends_on(&graph, block, block);
+            self_dependences += edges_listed(control_dependences(&graph, block), block, block) != 0;
         }
         cr_assert(matches, "seed %u:\n%s", seed, ir_print(function));
     }
