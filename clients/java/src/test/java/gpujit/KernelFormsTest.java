@@ -63,6 +63,20 @@ class KernelFormsTest extends DeviceFixture {
     }
 
     @Test
+    void seesThroughAReferenceToALambda() {
+        int[] out = new int[SMALL];
+        Kernel dividing = i -> out[i] += 100 / i;
+        Kernel passing = dividing::run;
+        assertThrows(ArithmeticException.class, () -> gpu.forEach(SMALL, passing::run));
+        assertEquals(SMALL - 1, gpu.lastReport().finishedOnDevice());
+        assertArrayEquals(ints(SMALL, i -> i == 0 ? 0 : 100 / i), out);
+
+        Kernel2D filling = (x, y) -> out[2 * y + x] = -1;
+        assertEquals(4, gpu.forEach(2, 2, filling::run).finishedOnDevice());
+        assertEquals(-4, IntStream.of(out).limit(4).sum());
+    }
+
+    @Test
     void reportsKernelsThatRunOnTheJvm() {
         AtomicIntegerArray visits = new AtomicIntegerArray(SMALL);
         Report report = gpu.forEach(SMALL, visits::incrementAndGet);

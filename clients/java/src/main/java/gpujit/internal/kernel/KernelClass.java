@@ -24,6 +24,8 @@ public final class KernelClass {
 
     /** The method for one class of receiver, or else why there is none. */
     private record Target(KernelMethod method, Declined declined) {
+        /** The receiver is a lambda, to which the kernel only passes the work item, as {@code body::accept} does. */
+        static final Target RECEIVER = new Target(null, null);
     }
 
     private KernelClass(Class<?> type, int dimensions) {
@@ -47,7 +49,7 @@ public final class KernelClass {
         if (target.declined() != null) {
             throw target.declined();
         }
-        return new BoundKernel(target.method(), arguments);
+        return target == Target.RECEIVER ? bind(arguments[0], dimensions) : new BoundKernel(target.method(), arguments);
     }
 
     private synchronized void learn(Reference reference) {
@@ -58,7 +60,11 @@ public final class KernelClass {
 
     private Reference runMethod() {
         return new Reference(MethodHandleInfo.REF_invokeInterface, dimensions == 1 ? Kernel.class : Kernel2D.class,
-                "run", dimensions == 1 ? "(I)V" : "(II)V", 1);
+                "run", runDescriptor(dimensions), 1);
+    }
+
+    private static String runDescriptor(int dimensions) {
+        return dimensions == 1 ? "(I)V" : "(II)V";
     }
 
     private Reference implementation(SerializedLambda lambda) throws Declined {
@@ -108,7 +114,11 @@ public final class KernelClass {
         @Override
         protected Target computeValue(Class<?> receiver) {
             try {
-                return new Target(new KernelMethod(owner(receiver), reference.name(), reference.descriptor(),
+                Class<?> owner = owner(receiver);
+                if (owner.isHidden() && reference.descriptor().equals(runDescriptor(dimensions))) {
+                    return Target.RECEIVER;
+                }
+                return new Target(new KernelMethod(owner, reference.name(), reference.descriptor(),
                         reference.kind() == MethodHandleInfo.REF_invokeStatic, reference.captured(), dimensions), null);
             } catch (Declined declined) {
                 return new Target(null, declined);
