@@ -4,8 +4,10 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import geometric_mean, median, median_low
 
+from estimate import Estimate, estimate
 from session import BenchError, Session, progress, verdict
 from turns import (
     MIXED,
@@ -22,7 +24,10 @@ from turns import (
 LEAST_MEAN_GAIN = 2.5
 MOST_LOSS = 1.1
 # A JVM's compiler settles differently each time, by more than either target allows.
-WORKLOAD_JVMS = 3
+FEWEST_PAIRS = 3
+# A workload that gains less than this gets more pairs of JVMs, for this long.
+CLEAR_GAIN = 1.5
+CLOSE_CASE_SECONDS = 60
 TRIALS_WITHIN = 5
 TRIALS_ACROSS = 20
 START_UPS = 11
@@ -42,34 +47,60 @@ def run_stream(session: Session, name: str, *options: str) -> tuple[float, str, 
     return float(milliseconds), checksum, done.stderr
 
 
-def compare(session: Session, name: str) -> tuple[float, float, int]:
-    """Returns the milliseconds without the agent and with it, and the calls on the device."""
-    without, with_agent, calls = [], [], []
-    for _ in range(1 if session.quick else WORKLOAD_JVMS):
-        before, expected, _ = run_stream(session, name)
-        after, found, report = run_stream(session, name, agent_option(session) + "=report")
-        if found != expected:
-            raise BenchError(f"{name} gave {found} with the agent, and {expected} without")
-        without.append(before)
-        with_agent.append(after)
-        calls.append(sum(map(int, re.findall(r"(\d+) calls? on (?!the JVM)", report))))
-    return median(without), median(with_agent), median_low(calls)
+@dataclass(frozen=True)
+class Pair:
+    """A JVM without the agent, and then one with it. Times are in milliseconds."""
+
+    without: float
+    with_agent: float
+    calls_on_device: int
+
+
+def run_pair(session: Session, name: str) -> Pair:
+    before, expected, _ = run_stream(session, name)
+    after, found, report = run_stream(session, name, agent_option(session) + "=report")
+    if found != expected:
+        raise BenchError(f"{name} gave {found} with the agent, and {expected} without")
+    return Pair(before, after, sum(map(int, re.findall(r"(\d+) calls? on (?!the JVM)", report))))
+
+
+def gain_of(pairs: Sequence[Pair]) -> Estimate:
+    return estimate([pair.without / pair.with_agent for pair in pairs])
+
+
+def compare(session: Session, name: str) -> list[Pair]:
+    end = time.monotonic() + (0 if session.quick else CLOSE_CASE_SECONDS)
+    pairs = [run_pair(session, name) for _ in range(2 if session.quick else FEWEST_PAIRS)]
+    while gain_of(pairs).mean < CLEAR_GAIN and time.monotonic() < end:
+        pairs.append(run_pair(session, name))
+    return pairs
+
+
+def cells(pairs: Sequence[Pair]) -> list[str]:
+    return [
+        f"{median(pair.without for pair in pairs):.1f}",
+        f"{median(pair.with_agent for pair in pairs):.1f}",
+        str(gain_of(pairs)),
+        str(median_low(pair.calls_on_device for pair in pairs)),
+        str(len(pairs)),
+    ]
 
 
 def time_workloads(session: Session, workloads: list[str], standard: list[str]) -> None:
-    rows = [["Workload", "Without", "With", "Gain", "Calls on the device"]]
+    rows = [["Workload", "Without", "With", "Gain", "Calls on the device", "Pairs of JVMs"]]
     gains = []
     for name in workloads:
         progress(f"  {name}")
-        before, after, calls = compare(session, name)
-        rows.append([name, f"{before:.1f}", f"{after:.1f}", f"{before / after:.2f}", str(calls)])
-        gains += [before / after] if name in standard else []
+        pairs = compare(session, name)
+        rows.append([name, *cells(pairs)])
+        gains += [gain_of(pairs)] if name in standard else []
     session.table("Parallel streams under the agent, in ms:", rows)
-    mean, worst = geometric_mean(gains), min(gains)
+    mean = geometric_mean(gain.mean for gain in gains)
+    worst, least = min(gains, key=lambda gain: gain.mean), 1 / MOST_LOSS
     session.show(
         f"\nOf the {len(gains)} standard ones, the geometric mean is {mean:.2f}"
         f" (target {LEAST_MEAN_GAIN}: {verdict(mean >= LEAST_MEAN_GAIN)}), and the worst is"
-        f" {worst:.2f} (target {1 / MOST_LOSS:.2f}: {verdict(worst >= 1 / MOST_LOSS)})."
+        f" {worst} (target {least:.2f}: {worst.verdict_on(least, worst.mean >= least)})."
     )
 
 
@@ -92,8 +123,7 @@ def show_overheads(
         rows.append([name, *(cell(trials, name) for trials in (within, across, on_one_core))])
     session.table("Streams with nothing to gain: with the agent over without (the control):", rows)
     loss, _ = estimates(across, TOTAL)
-    is_clear = abs(loss.mean - MOST_LOSS) > loss.doubt
-    outcome = verdict(loss.mean < MOST_LOSS) if is_clear else "too close to tell"
+    outcome = loss.verdict_on(MOST_LOSS, loss.mean < MOST_LOSS)
     session.show(f"\nAcross JVMs, {TOTAL} come to {loss} (target {MOST_LOSS}: {outcome}).")
 
 

@@ -12,10 +12,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from math import log, sqrt
 from pathlib import Path
-from statistics import geometric_mean, stdev
 
+from estimate import Estimate, estimate
 from session import BenchError, Session
 
 # The target is stated on a program of these.
@@ -102,21 +101,6 @@ def within_one_jvm(session: Session, agent: str) -> Trial:
         return race(copies, MIXED + OTHERS, timed)
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """A geometric mean, and two standard errors."""
-
-    mean: float
-    doubt: float
-
-    def __str__(self) -> str:
-        return f"{self.mean:.2f} ± {self.doubt:.2f}"
-
-
 def estimates(trials: Sequence[Trial], name: str) -> list[Estimate]:
     """Returns the agent's and the control's."""
-    found = []
-    for ratios in zip(*(trial[name] for trial in trials), strict=True):
-        mean = geometric_mean(ratios)
-        found.append(Estimate(mean, mean * 2 * stdev(map(log, ratios)) / sqrt(len(ratios))))
-    return found
+    return [estimate(ratios) for ratios in zip(*(trial[name] for trial in trials), strict=True)]
