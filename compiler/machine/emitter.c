@@ -12,18 +12,20 @@ static id_vector indices_of(arena *memory, const block_vector *blocks) {
     return indices;
 }
 
+static bool is_tight(const ir_loop *loop) {
+    return !loop->has_children && loop->latch->index - loop->header->index < MAX_TIGHT_LOOP_BLOCKS;
+}
+
 machine_emitter machine_emitter_make(machine_function *function, const ir_function *source) {
     arena *memory = function->memory;
     vector_reserve(memory, &function->blocks, source->blocks.count);
     for_each_value (block, &source->blocks) {
-        const ir_loop *loop = block->loop;
         machine_block counterpart = {
             .predecessors = indices_of(memory, &block->predecessors),
             .successors = indices_of(memory, &block->successors),
-            .loop_depth = loop ? loop->depth : 0,
-            .loop_end = is_loop_header(block) ? loop->latch->index + 1 : 0,
-            .in_tight_loop = loop && !loop->has_children &&
-                             loop->latch->index - loop->header->index < MAX_TIGHT_LOOP_BLOCKS,
+            .loop_depth = block->loop ? block->loop->depth : 0,
+            .loop_end = is_loop_header(block) ? block->loop->latch->index + 1 : 0,
+            .in_tight_loop = block->loop && is_tight(block->loop),
             .cold = block->cold,
         };
         vector_push(memory, &function->blocks, counterpart);
