@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import gpujit.Kernel;
 import gpujit.internal.kernel.elsewhere.Outsider;
 import gpujit.internal.support.Declined;
+import java.util.function.IntConsumer;
 import org.junit.jupiter.api.Test;
 
 /** A method reference must lead to the very method that the JVM would call. */
@@ -86,9 +87,16 @@ public class DispatchTest {
     }
 
     @Test
-    void aLambdaAsReceiverHasNoBytecode() {
-        Kernel inner = i -> { };
-        Kernel outer = inner::run;
+    void aLambdaAsReceiverLeadsToItsOwnMethod() throws Declined {
+        Base receiver = new Widening();
+        Kernel inner = receiver::local;
+        assertSelects(Widening.class, inner::run);
+    }
+
+    @Test
+    void aReceiverThatCannotBeTakenApartIsDeclined() {
+        IntConsumer inner = i -> { };
+        Kernel outer = inner::accept;
         assertThrows(Declined.class, () -> KernelClass.bind(outer, 1));
     }
 
