@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
 import gpujit.internal.rpc.PrivateDaemon;
+import java.lang.ref.Reference;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
@@ -65,6 +66,13 @@ abstract class DeviceFixture {
         int[] squares = new int[LARGE];
         assertAllOnDevice(client.forEach(squares.length, i -> squares[i] = i * i));
         assertArrayEquals(ints(LARGE, i -> i * i), squares);
+    }
+
+    static void assertCollected(Reference<?> reference) {
+        for (int attempt = 0; attempt < 20 && !reference.refersTo(null); attempt++) {
+            System.gc();
+        }
+        assertNull(reference.get());
     }
 
     /** Returns a kernel that writes to this array and never ends. */

@@ -3,7 +3,6 @@ package gpujit;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -104,10 +103,7 @@ class KernelFormsTest extends DeviceFixture {
         WeakReference<ClassLoader> loader = runInOwnLoader();
         // A report refers to its call's classes until the next one replaces it.
         gpu.forEach(1, i -> { });
-        for (int attempt = 0; attempt < 20 && loader.get() != null; attempt++) {
-            System.gc();
-        }
-        assertNull(loader.get());
+        assertCollected(loader);
     }
 
     private WeakReference<ClassLoader> runInOwnLoader() throws Exception {

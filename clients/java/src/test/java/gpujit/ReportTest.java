@@ -3,13 +3,45 @@ package gpujit;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.lang.ref.WeakReference;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
 
 /** What a report says of the work items that left the device. */
 class ReportTest extends DeviceFixture {
     private static int lookUp(int[] table, int index) {
         return table[index];
+    }
+
+    /** The report has a deopt, and so refers to the array. */
+    private static WeakReference<int[]> deoptimize(Gpu client) {
+        int[] out = new int[SMALL];
+        assertThrows(ArithmeticException.class, () -> client.forEach(SMALL, i -> out[i] = 1 / i));
+        return new WeakReference<>(out);
+    }
+
+    private static WeakReference<int[]> deoptimizeAndClose() {
+        Gpu client = builder().connect();
+        WeakReference<int[]> array = deoptimize(client);
+        client.close();
+        System.gc();
+        assertEquals(1, client.lastReport().deoptCount());
+        return array;
+    }
+
+    @Test
+    void theLastReportGoesWithItsClosedGpu() {
+        assertCollected(deoptimizeAndClose());
+    }
+
+    @Test
+    void theLastReportGoesWithItsThread() throws Exception {
+        FutureTask<WeakReference<int[]>> call = new FutureTask<>(() -> deoptimize(gpu));
+        Thread thread = new Thread(call);
+        thread.start();
+        thread.join();
+        assertCollected(call.get());
     }
 
     @Test

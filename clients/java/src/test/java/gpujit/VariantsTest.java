@@ -3,7 +3,6 @@ package gpujit;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -103,10 +102,7 @@ class VariantsTest extends DeviceFixture {
     void letsTheLoaderOfACapturedObjectGo() throws Exception {
         WeakReference<ClassLoader> loader = captureForeignObject();
         gpu.forEach(1, i -> { });
-        for (int attempt = 0; attempt < 20 && loader.get() != null; attempt++) {
-            System.gc();
-        }
-        assertNull(loader.get());
+        assertCollected(loader);
     }
 
     @Test

@@ -19,7 +19,7 @@ public final class Client implements AutoCloseable {
     private final SnapshotPool snapshots = new SnapshotPool();
     private final ScratchPool scratchPool = new ScratchPool();
     private final KeptArrays kept;
-    private final ThreadLocal<Report> lastReport = new ThreadLocal<>();
+    private final LastReports lastReports = new LastReports();
     private volatile Session session;
     private volatile boolean closed;
 
@@ -67,7 +67,7 @@ public final class Client implements AutoCloseable {
 
     /** Makes a report this thread's latest. */
     public void noteReport(Report report) {
-        lastReport.set(report);
+        lastReports.set(report);
     }
 
     /** Returns the idle scratch arrays. */
@@ -77,7 +77,7 @@ public final class Client implements AutoCloseable {
 
     /** Returns the report of this thread's latest call, or null. */
     public Report lastReport() {
-        return lastReport.get();
+        return lastReports.get();
     }
 
     /** Returns the kept arrays. */
@@ -140,6 +140,7 @@ public final class Client implements AutoCloseable {
 
     private synchronized void disconnect() {
         closed = true;
+        lastReports.close();
         if (session != null) {
             session.close();
         }
