@@ -120,10 +120,11 @@ class AgentIT {
     void outlivesItsDaemon(Path jdk) throws Exception {
         Outcome killed = run(jdk, Map.of(), EAGER, Killed.class.getName());
         assertEquals("0 wrong\n", killed.output(), killed.errors());
-        List<String> report = killed.reportOf("main");
-        assertEquals(killed.errors().lines().count(), 1 + 2 * report.size(), killed.errors());
-        assertTrue(report.stream().allMatch(line -> line.contains("calls on cpu")), killed.errors());
-        assertTrue(report.stream().anyMatch(line -> line.contains("on the JVM")), killed.errors());
+        for (String method : List.of("addAll", "addAndSum")) {
+            // The plural: two calls of each are killed while they are held.
+            killed.assertReports(method, "calls on cpu .* \\d+ calls on the JVM");
+        }
+        assertEquals(5, killed.errors().lines().count(), killed.errors());
     }
 
     @ParameterizedTest
