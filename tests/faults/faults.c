@@ -29,8 +29,7 @@ enum {
 
 enum {
     PROCESS_NUMBERS = 1 << 22, /* Linux has no more */
-    LEAKED_BYTES = 32,
-    ALLOCATIONS_PER_LEAKED_DESCRIPTOR = 256
+    LEAKED_BYTES = 32
 };
 
 typedef _Atomic int64_t word;
@@ -43,6 +42,7 @@ typedef struct board {
     word refusals;             /* of any kind */
     word cache_error;          /* an errno, for what would write to the cache */
     word shared_shortage;      /* if not 0, a shared file of this size or more gets no room */
+    /* If not 0, each allocation leaks. Each new value also costs a process one descriptor. */
     word leaks;
     word heap_bytes[PROCESS_NUMBERS];
 } board;
@@ -60,6 +60,7 @@ static board *orders;
 static word *heap_bytes;
 static int role;
 static word allocations;
+static word latest_leaks;
 static atomic_bool is_victim;
 
 __attribute__((constructor)) static void join(int count, char **arguments) {
@@ -108,9 +109,10 @@ static void count_block(void *block, int64_t sign) {
 
 static void *granted(void *block) {
     count_block(block, 1);
-    if (orders && orders->leaks) {
+    int64_t leaks = orders ? orders->leaks : 0;
+    if (leaks) {
         count_block(__libc_malloc(LEAKED_BYTES), 1);
-        if (allocations % ALLOCATIONS_PER_LEAKED_DESCRIPTOR == 0) {
+        if (atomic_exchange(&latest_leaks, leaks) != leaks) {
             fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
         }
     }

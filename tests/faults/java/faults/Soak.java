@@ -34,6 +34,8 @@ final class Soak {
     private static final int[] SIZES = {40, 300, 9000};
     /** The supervisor remembers the kernels of the last 64 clients. */
     private static final int WARMING_ROUNDS = 3;
+    /** More than the idle segments that this work leaves a client, whose expiry would hide a smaller leak. */
+    private static final int LEAKED_ARRAYS = 6;
 
     private final Daemon daemon;
     private final Random random;
@@ -101,10 +103,12 @@ final class Soak {
     private void catchPlantedLeaks() throws Exception {
         Gauges gauges = new Gauges();
         read(gauges);
-        daemon.board().set(Word.LEAKS, 1);
-        for (int round = 0; round < 2; round++) {
+        for (int round = 1; round <= 2; round++) {
+            daemon.board().set(Word.LEAKS, round);
             round(Math.min(stayersWork, 200), false);
-            stayers.forEach(gpu -> hoard.add(gpu.keep(new long[40_000]))); // too large for any idle segment
+            for (int array = 0; array < LEAKED_ARRAYS; array++) {
+                stayers.forEach(gpu -> hoard.add(gpu.keep(new long[40_000])));
+            }
             read(gauges);
         }
         daemon.board().set(Word.LEAKS, 0);
