@@ -42,7 +42,7 @@ Test(isolation, a_client_that_vanishes_has_its_kernel_cancelled) {
     start_endless_run(client);
     assert_served(client);
     rpc_client_close(&client->client);
-    await_end_of(client->worker);
+    await_reaping_of(client->worker);
     assert_contains(exit_reason_of(client), "hung up");
 }
 

@@ -122,6 +122,13 @@ void await_end_of(pid_t process) {
     }
 }
 
+void await_reaping_of(pid_t process) {
+    for (int waited = 0; kill(process, 0) == 0; waited++) {
+        cr_assert(waited < PATIENCE_MS, "process %d has not been reaped", process);
+        poll(NULL, 0, 1);
+    }
+}
+
 void freeze(pid_t process) {
     cr_assert_eq(kill(process, SIGSTOP), 0);
     const char *path = formatted("/proc/%d/stat", process);

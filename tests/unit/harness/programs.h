@@ -71,3 +71,6 @@ void freeze(pid_t process);
 
 /* Waits until there is no such process, or only its zombie. */
 void await_end_of(pid_t process);
+
+/* Waits until its zombie is gone too. Only then is a worker's end known to the supervisor. */
+void await_reaping_of(pid_t process);
