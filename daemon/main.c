@@ -145,5 +145,5 @@ int main(int count, char **arguments) {
     if (!source.file && is_the_systems && access(SYSTEM_CONFIG, F_OK) == 0) {
         source.file = SYSTEM_CONFIG;
     }
-    return supervisor_main(&source, is_private);
+    supervisor_main(&source, is_private);
 }

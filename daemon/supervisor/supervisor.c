@@ -179,7 +179,7 @@ static void prepare_process(void) {
     prctl(PR_SET_DUMPABLE, 0);
 }
 
-int supervisor_main(const settings_source *source, bool is_private) {
+_Noreturn void supervisor_main(const settings_source *source, bool is_private) {
     prepare_process();
     if (is_private) {
         systemd_ignore();
@@ -195,7 +195,7 @@ int supervisor_main(const settings_source *source, bool is_private) {
     if (error.code || !service_configure(served, &error) ||
         !systemd_take_sockets(&self.passed, &served->addresses, &error)) {
         log_say(LEVEL_ERROR, "%s", error.message);
-        return EXIT_FAILURE;
+        _exit(EXIT_FAILURE);
     }
     shared_files_sweep();
     uv_pipe_init(self.loop, &self.listener, false);
@@ -215,5 +215,6 @@ int supervisor_main(const settings_source *source, bool is_private) {
     served->pool.on_drained = on_drained;
     uv_run(self.loop, UV_RUN_DEFAULT);
     shut_down(&self);
-    return self.exit_status;
+    /* A signal may come at any time, and libuv's handler reads the handles in this frame. */
+    _exit(self.exit_status);
 }

@@ -4,6 +4,5 @@
 
 #include "config/load.h"
 
-/* Serves until it is told to end, and returns the exit status. A private daemon ends with its
- * standard input. */
-int supervisor_main(const settings_source *source, bool is_private);
+/* Serves until it is told to end, and then exits. A private daemon ends with its standard input. */
+_Noreturn void supervisor_main(const settings_source *source, bool is_private);

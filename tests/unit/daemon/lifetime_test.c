@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 TestSuite(lifetime, .init = make_folder, .fini = remove_folder);
@@ -33,6 +34,21 @@ Test(lifetime, ends_with_its_input_and_leaves_nothing) {
 Test(lifetime, ends_on_a_signal_and_leaves_nothing) {
     assert_ends_cleanly_on(SIGTERM);
     assert_ends_cleanly_on(SIGINT);
+}
+
+static bool has_ended(pid_t child) {
+    siginfo_t end = {0};
+    cr_assert_eq(waitid(P_PID, (id_t)child, &end, WEXITED | WNOHANG | WNOWAIT), 0);
+    return end.si_pid == child;
+}
+
+Test(lifetime, ends_cleanly_though_signals_keep_coming) {
+    for (int round = 0; round < 20; round++) {
+        for (pid_t daemon = start_daemon(); !has_ended(daemon); usleep(10)) {
+            kill(daemon, SIGTERM);
+        }
+        cr_assert_eq(await_daemon(), 0);
+    }
 }
 
 Test(lifetime, workers_die_with_a_killed_supervisor_whose_sockets_are_then_replaced) {
